@@ -1,18 +1,36 @@
-"""Checks the kernels on the GPU against the CPU, and times both. Needs NumPy, SciPy, CuPy and this checkout.
+"""Checks the GPU against the CPU, then measures its two targets. Needs NumPy, SciPy, CuPy and this checkout.
 
+python benchmarks/export_groums.py $JAVA_HOME/lib/src.zip groums.npz --count 56000
 python benchmarks/gpu.py groums.npz
 """
 
 import argparse
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from kernels import CPU, DeviceError, GraphBatch, agree, choose, gram, sp_features, spectral, spots, stack, wl_features
+from kernels import (
+    CPU,
+    DeviceError,
+    GraphBatch,
+    agree,
+    choose,
+    gram,
+    run,
+    sp_features,
+    spectral,
+    spots,
+    stack,
+    wl_features,
+)  # fmt: skip
+
+GRAM_GRAPHS, MOST_SECONDS = 50_000, 1
+CLUSTERED_GRAPHS, LEAST_SPEED_UP = 20_000, 10
 
 
 def features_of(batch, backend):
@@ -55,57 +73,69 @@ def check(batch, dtype):
     print(f"{len(batch):,} graphs, {np.dtype(dtype)}: the GPU agrees with the CPU")
 
 
-def seconds(batch, device):
-    """Times WL plus SP in single precision, from the batch on the host to the Gram matrix on the device."""
-    backend = choose(device, 0, np.float32)
+def gram_seconds(batch):
+    """WL plus SP in single precision, from the batch on the host to the Gram matrix on the device."""
+    gpu = choose("gpu", 0, np.float32)
     start = time.perf_counter()
-    matrix = gram(features_of(batch, backend))
-    backend.to_host(matrix[-1, -1:])  # waits for the device
+    matrix = gram(features_of(batch, gpu))
+    gpu.to_host(matrix[-1, -1:])  # waits for the device
     elapsed = time.perf_counter() - start
     rows = spots(len(batch), 200)
-    there = backend.xp.asarray(rows)
-    require("spot check", backend.to_host(matrix[there[:, None], there]), gram(features_of(batch.take(rows), CPU)))
+    there = gpu.xp.asarray(rows)
+    require("spot check", gpu.to_host(matrix[there[:, None], there]), gram(features_of(batch.take(rows), CPU)))
     return elapsed
 
 
 def clustering_seconds(batch, device):
-    """Times the features, the spectral embedding and k-means."""
+    """From the batch to cluster labels on the host, in double precision. On the GPU, that includes the spot check."""
     weights = np.ones(len(batch))
     start = time.perf_counter()
-    embedding = spectral.embed(features_of(batch, choose(device, 0)), weights, 11)
+    embedding = run(
+        lambda backend: spectral.embed(features_of(batch, backend), weights, 11),
+        lambda result: spectral.is_sound(result, lambda rows: features_of(batch.take(rows), CPU), spectral.cosine),
+        device,
+        work=0,
+    )
     spectral.partition(embedding, weights, 10, diffusion=True)
-    elapsed = time.perf_counter() - start
-    if device == "gpu" and not spectral.is_sound(
-        embedding, lambda rows: features_of(batch.take(rows), CPU), spectral.cosine
-    ):
-        sys.exit("spectral embedding: the GPU's result differs from the CPU's")
-    return elapsed
+    return time.perf_counter() - start
+
+
+def first_and_warm(timed):
+    first, *later = (timed() for _ in range(4))
+    return first, float(np.median(later))
+
+
+def verdict(is_met, batch, needed):
+    return f"needs {needed:,} graphs" if len(batch) < needed else "met" if is_met else "MISSED"
+
+
+def measure(graphs):
+    print(f"{len(graphs):,} distinct graphs")
+    for dtype in (np.float64, np.float32):
+        check(sample(graphs, 2000), dtype)
+
+    batch = sample(graphs, GRAM_GRAPHS)
+    first, warm = first_and_warm(partial(gram_seconds, batch))
+    print(f"WL + SP, {len(batch):,} graphs: {first:.3f} s at first, {warm:.3f} s warm")
+    print(f"    within {MOST_SECONDS} s: {verdict(warm <= MOST_SECONDS, batch, GRAM_GRAPHS)}", flush=True)
+
+    batch = sample(graphs, CLUSTERED_GRAPHS)
+    first, warm = first_and_warm(partial(clustering_seconds, batch, "gpu"))
+    _, cpu = first_and_warm(partial(clustering_seconds, batch, "cpu"))
+    print(f"Kernels + clustering, {len(batch):,} graphs: {first:.3f} s at first, {warm:.3f} s warm; CPU {cpu:.3f} s")
+    is_met = cpu >= LEAST_SPEED_UP * warm
+    print(f"    {cpu / warm:.1f}x; at least {LEAST_SPEED_UP}x: {verdict(is_met, batch, CLUSTERED_GRAPHS)}")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("file", help="graphs written by GraphBatch.save")
-    parser.add_argument("--graphs", type=int, nargs="+", default=[2000, 20000, 50000], help="the sizes to time")
-    parser.add_argument("--cpu-up-to", type=int, default=20000, help="the largest size to time on the CPU too")
     arguments = parser.parse_args()
     try:
         choose("gpu", 0)
+        measure(distinct(GraphBatch.load(arguments.file)))
     except DeviceError as error:
         sys.exit(str(error))
-    graphs = distinct(GraphBatch.load(arguments.file))
-    print(f"{len(graphs):,} distinct graphs")
-    for dtype in (np.float64, np.float32):
-        check(sample(graphs, 2000), dtype)
-    for count in sorted({min(count, len(graphs)) for count in arguments.graphs}):
-        batch = sample(graphs, count)
-        for name, timed in (("WL + SP", seconds), ("kernels + clustering", clustering_seconds)):
-            first, *later = (timed(batch, "gpu") for _ in range(4))
-            warm = np.median(later)
-            line = f"{count:,} graphs, {name}: GPU {first:.3f} s at first, {warm:.3f} s warm"
-            if count <= arguments.cpu_up_to:
-                cpu = timed(batch, "cpu")
-                line += f"; CPU {cpu:.3f} s: {cpu / warm:.1f}x"
-            print(line, flush=True)
 
 
 if __name__ == "__main__":

@@ -94,11 +94,20 @@ class Features:
         backend, xp = self.backend, self.backend.xp
         rows = xp.asarray(rows, dtype=np.int64)
         copies = backend.sum_by(rows, xp.ones_like(rows), self.rows)
-        places, kept = backend.ranges(backend.offsets(copies)[self.row], copies[self.row])
-        row = xp.argsort(rows)[places]
+        wanted = xp.flatnonzero((copies > 0)[self.row])
+        old = self.row[wanted]
+        places, owners = backend.ranges(backend.offsets(copies)[old], copies[old])
+        row, kept = xp.argsort(rows)[places], wanted[owners]
         order = xp.argsort(self.column[kept] * len(rows) + row)
         entries = row[order], self.value[kept[order]], xp.searchsorted(kept, self.offsets)
         return Features(backend, len(rows), *entries, self.keys, self.levels)
+
+    def between(self, start: int, stop: int) -> "Features":
+        """The same as `take` for a run of rows, without sorting."""
+        xp = self.backend.xp
+        kept = xp.flatnonzero((self.row >= start) & (self.row < stop))
+        entries = self.row[kept] - start, self.value[kept], xp.searchsorted(kept, self.offsets)
+        return Features(self.backend, min(stop, self.rows) - start, *entries, self.keys, self.levels)
 
     def to(self, backend: Backend) -> "Features":
         """A copy on another backend."""

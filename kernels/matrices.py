@@ -40,7 +40,7 @@ def _matrix(
 ) -> NDArray[np.float64]:
     def compute(graphs: GraphBatch, backend: Backend) -> NDArray[np.float64]:
         features = feature_map(graphs, backend)
-        return backend.to_host(gram(features.normalized() if normalize else features))
+        return np.asarray(gram(features.normalized() if normalize else features, on_host=True))
 
     def check(matrix: NDArray[np.float64]) -> bool:
         rows = spots(len(batch))

@@ -8,6 +8,7 @@ from .backend import CPU, Array, Backend
 from .batch import GraphBatch
 from .counting import SPREAD, Occurrences, count, mix
 from .features import Features
+from .search import LevelSearch, ThreadSearch
 
 
 def sp_features(batch: GraphBatch, bridge: int = 2, backend: Backend = CPU, *, trace: bool = False) -> Features:
@@ -38,33 +39,21 @@ def _occurrences(batch: GraphBatch, bridge: int, backend: Backend) -> Iterator[O
 def _shortest_paths(
     batch: GraphBatch, graph: Array, budget: int, backend: Backend
 ) -> Iterator[tuple[Array, Array, Array]]:
-    """Source, target and length of all shortest paths, in order of source, by one search from many sources at once."""
+    """Source, target and length of all shortest paths, in order of source, searching from many sources at once."""
     xp = backend.xp
     node_offsets, edge_offsets = xp.asarray(batch.node_offsets), xp.asarray(batch.edge_offsets)
-    targets, degrees = xp.asarray(batch.edge_targets), xp.diff(edge_offsets)
-    jumps = targets - xp.repeat(xp.arange(len(degrees)), degrees)
+    search = (ThreadSearch if backend.name == "gpu" else LevelSearch)(edge_offsets, xp.asarray(batch.edge_targets))
     sizes, edge_counts = xp.diff(node_offsets), xp.diff(edge_offsets[node_offsets])
-    starters = xp.flatnonzero(degrees)
-    for block in backend.blocks((sizes + edge_counts)[graph[starters]], max(budget, 1)):
-        # Each source has a row of cells, one for each node of its graph. An edge is the same jump in every row.
+    starters = xp.flatnonzero(xp.diff(edge_offsets))
+    for block in backend.blocks(search.room(sizes, edge_counts)[graph[starters]], max(budget, 1)):
+        # Each source has a row of cells, one for each node of its graph.
         sources = starters[block]
         widths = sizes[graph[sources]]
         ends = xp.cumsum(widths)
         shifts = ends - node_offsets[graph[sources] + 1]  # from a node's number to its cell
         lengths = xp.zeros(int(ends[-1]), np.int32)  # 0 until the cell is reached
-        nodes, cells, length = sources, sources + shifts, 0
-        lengths[cells] = -1
-        while len(nodes):
-            length += 1
-            edges, origins = backend.ranges(edge_offsets[nodes], degrees[nodes])
-            cells = cells[origins] + jumps[edges]
-            # Of the edges that reach a new cell, the one with the lowest ticket goes on.
-            new = xp.flatnonzero(lengths[cells] == 0)
-            cells, tickets = cells[new], xp.arange(-len(new), 0, dtype=np.int32)
-            xp.minimum.at(lengths, cells, tickets)
-            won = xp.flatnonzero(lengths[cells] == tickets)
-            nodes, cells = targets[edges[new[won]]], cells[won]
-            lengths[cells] = length
+        lengths[sources + shifts] = -1
+        search.fill(lengths, sources, shifts, ends - widths)
         reached = xp.flatnonzero(lengths > 0)
         counts = xp.diff(xp.searchsorted(reached, ends), prepend=0)
         yield xp.repeat(sources, counts), reached - xp.repeat(shifts, counts), lengths[reached]

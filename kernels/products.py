@@ -5,27 +5,30 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import DTypeLike
 
-from .backend import Array
+from .backend import CPU, Array
 from .features import Features
 
 
-def gram(a: Features, b: Features | None = None) -> Array:
-    """A·Bᵀ, or A·Aᵀ, as a dense matrix on the features' device. Columns are matched by key."""
+def gram(a: Features, b: Features | None = None, *, on_host: bool = False) -> Array:
+    """A·Bᵀ, or A·Aᵀ, as a dense matrix on the features' device. Columns are matched by key.
+
+    With `on_host` it is gathered in main memory, and the device holds only one strip of it at a time.
+    """
     backend, xp = a.backend, a.backend.xp
+    home, move = (CPU.xp, backend.to_host) if on_host else (xp, xp.asarray)
+    product = home.empty((a.rows, (b or a).rows), backend.dtype)
     if b is not None:
-        product = xp.empty((a.rows, b.rows), backend.dtype)
         for rows, strip in _strips(*_aligned(a, b), backend.dtype):
-            product[rows] = strip
+            product[rows] = move(strip)
         return product
-    product = xp.empty((a.rows, a.rows), backend.dtype)
     squares = a.squared_norms()
     for rows, strip in _strips(a, None, np.float32 if _exact_in_float32(a, squares) else backend.dtype):
         corner = strip[:, rows]
         strip[:, rows] = xp.where(xp.tri(len(corner), dtype=bool), corner, corner.T)
-        product[rows, : rows.stop] = strip
-        product[: rows.start, rows] = strip[:, : rows.start].T
-    diagonal = xp.arange(a.rows)
-    product[diagonal, diagonal] = squares
+        product[rows, : rows.stop] = move(strip)
+        product[: rows.start, rows] = move(strip[:, : rows.start].T)
+    diagonal = home.arange(a.rows)
+    product[diagonal, diagonal] = move(squares)
     return product
 
 

@@ -26,7 +26,7 @@ class Embedding(NamedTuple):
     values: Matrix  # the leading eigenvalues of the normalised affinity, falling from 1
     vectors: Matrix  # a row for each point
     landmarks: NDArray[np.int64]
-    spots: NDArray[Any]  # a few rows of the affinities to the landmarks, for `is_sound`
+    spots: NDArray[Any]  # the affinities of a few points to a few landmarks, for `is_sound`
     residual: float  # of the eigenvectors
 
 
@@ -35,12 +35,14 @@ def cosine(products: Array, rows: Array, columns: Array) -> Array:
 
 
 def embed(features: Features, weights: Matrix, dimensions: int, affinity: Affinity = cosine) -> Embedding:
-    """The same as if each point stood there `weight` times. Runs on the features' device."""
+    """The same as if each point stood there `weight` times. Only the result leaves the features' device."""
     backend, xp = features.backend, features.backend.xp
     landmarks, masses = _sample(weights, max(LANDMARKS, 2 * dimensions))
     chosen, mass = features.take(landmarks), backend.floats(masses)
-    # Even a point without features is like itself; that also keeps every degree above zero.
     among = _affinities(chosen, chosen, affinity)
+    checked, against = spots(features.rows), xp.asarray(spots(len(landmarks)))
+    sampled = [among[against[:, None], against]] if len(landmarks) == features.rows else []
+    # Even a point without features is like itself; that also keeps every degree above zero.
     among[xp.arange(len(landmarks)), xp.arange(len(landmarks))] = 1
     degrees = among @ mass
     scale = xp.sqrt(mass / degrees)
@@ -55,23 +57,19 @@ def embed(features: Features, weights: Matrix, dimensions: int, affinity: Affini
     if len(landmarks) < features.rows:
         height = max(backend.block // len(landmarks), 1)
         for top in range(0, features.rows, height):
-            block = features.take(np.arange(top, min(top + height, features.rows)))
-            near = _affinities(block, chosen, affinity) * mass
+            near = _affinities(features.between(top, top + height), chosen, affinity)
+            sampled.append(near[xp.asarray(checked[checked // height == top // height] - top)[:, None], against])
+            near *= mass
             rows[top : top + height] = near @ walk / (near.sum(axis=1)[:, None] * xp.maximum(values, 1e-3) + _TINY)
     rows[xp.asarray(landmarks)] = walk
-    sampled = (
-        backend.to_host(_affinities(features.take(spots(features.rows)), chosen, affinity))
-        if backend.name != "cpu"
-        else np.empty(0)
-    )
-    return Embedding(
-        backend.to_host(values).astype(float), backend.to_host(rows).astype(float), landmarks, sampled, residual
-    )
+    values, rows, seen = map(backend.to_host, (values, rows, xp.concatenate(sampled)))
+    return Embedding(values.astype(float), rows.astype(float), landmarks, seen, residual)
 
 
 def is_sound(embedding: Embedding, features_of: Callable[[NDArray[np.int64]], Features], affinity: Affinity) -> bool:
     """Spot-checks an embedding from the GPU. `features_of` computes the features of some points on the CPU."""
-    expected = _affinities(features_of(spots(len(embedding.vectors))), features_of(embedding.landmarks), affinity)
+    rows, columns = spots(len(embedding.vectors)), embedding.landmarks[spots(len(embedding.landmarks))]
+    expected = _affinities(features_of(rows), features_of(columns), affinity)
     return embedding.residual < 1e-3 and bool(np.isfinite(embedding.vectors).all()) and agree(embedding.spots, expected)
 
 
@@ -108,9 +106,11 @@ def partition(embedding: Embedding, weights: Matrix, count: int, *, diffusion: b
 
 def k_means(points: Matrix, weights: Matrix, count: int) -> NDArray[np.int64]:
     """The best of a few seeded runs of weighted k-means++."""
+    if count == 1:
+        return np.zeros(len(points), np.int64)
     fitted, masses = _sample(weights, _FITTED_POINTS)
-    chance = _Chance()
-    runs = [_lloyd(points[fitted], masses, _seeds(points[fitted], masses, count, chance)) for _ in range(_RESTARTS)]
+    sample, chance = points[fitted], _Chance()
+    runs = [_lloyd(sample, masses, _seeds(sample, masses, count, chance)) for _ in range(_RESTARTS)]
     _, centres = min(runs, key=lambda run: round(run[0], 9))
     labels: NDArray[np.int64] = np.unique(_distances(points, centres).argmin(axis=1), return_inverse=True)[1]
     return labels

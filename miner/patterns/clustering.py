@@ -1,6 +1,5 @@
 """Groups usages by graph kernels and spectral clustering, and scores each within its group."""
 
-import math
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple, cast
@@ -12,6 +11,7 @@ from apimine import kernels
 from apimine.groum.slicer import Slice
 from apimine.index.uses import Usage
 from apimine.kernels import spectral
+from apimine.kernels.counting import SPREAD, mix
 from apimine.kernels.spectral import Matrix
 from apimine.patterns import edits
 from apimine.patterns.description import Described
@@ -51,7 +51,17 @@ class Member(NamedTuple):
 class _Points(NamedTuple):
     graphs: list[Graph]  # distinct, in canonical order
     rows: Labels  # each usage's graph
+    sizes: Labels  # each graph's number of usages
     votes: Matrix  # each graph's weight
+
+
+class _Grouping(NamedTuple):
+    """All that comes back from the device: a few numbers for each graph."""
+
+    labels: Labels
+    centralities: Matrix
+    typicality: Matrix
+    embedding: spectral.Embedding | None
 
 
 def cluster(
@@ -59,18 +69,15 @@ def cluster(
 ) -> list[list[Member]]:
     """The clusters, largest first. A usage that is in none is uncommon."""
     points = _points(usages, method, tuning)
-    rows, sizes = points.rows, np.bincount(points.rows)
-    features, labels, positions = _label(points, method, count, device, tuning)
-    is_automatic = method.is_ours and count is None
-    if is_automatic:
-        labels = _merged(features, labels, points.votes, tuning)
-    centralities, typicality = _centralities(features.normalized() if method.is_ours else features, labels, sizes)
-    if is_automatic:
-        labels = _without_uncommon(labels, sizes, typicality >= TYPICAL)
-    specificities = _specificities(points.graphs, labels, sizes)
+    batch = kernels.GraphBatch.from_lists(points.graphs)
+    labels, centralities, typicality, embedding = _checked_grouping(batch, points, method, count, device, tuning)
+    if method.is_ours and count is None:
+        labels = _without_uncommon(labels, points.sizes, typicality >= TYPICAL)
+    specificities = _specificities(batch, labels, points.sizes).round(9).tolist()
+    positions = embedding.vectors * embedding.values.clip(0) if embedding else np.empty((len(batch), 0))
     clusters: dict[int, list[Member]] = {}
     scores = list(zip(labels.tolist(), centralities.round(9).tolist(), specificities, positions.tolist(), strict=True))
-    for usage, row in zip(usages, rows.tolist(), strict=True):
+    for usage, row in zip(usages, points.rows.tolist(), strict=True):
         label, centrality, specificity, position = scores[row]
         if label >= 0:
             clusters.setdefault(label, []).append(Member(usage, centrality, specificity, position))
@@ -91,7 +98,7 @@ def _points(usages: Sequence[Usage[Described]], method: Method, tuning: Tuning) 
     distinct = sorted(set(graphs))
     position = {graph: index for index, graph in enumerate(distinct)}
     rows = np.array([position[graph] for graph in graphs])[items]
-    return _Points(distinct, rows, np.bincount(rows, votes).astype(float).round(9))
+    return _Points(distinct, rows, np.bincount(rows), np.bincount(rows, votes).astype(float).round(9))
 
 
 def _features(batch: kernels.GraphBatch, method: Method, backend: kernels.Backend) -> kernels.Features:
@@ -106,42 +113,54 @@ def _features(batch: kernels.GraphBatch, method: Method, backend: kernels.Backen
     return kernels.stack([subtrees, kernels.sp_features(batch, 2, backend).scale_rows(PATHS)])
 
 
-def _label(
-    points: _Points, method: Method, count: int | None, device: str, tuning: Tuning
-) -> tuple[kernels.Features, Labels, Matrix]:
-    batch, weights = kernels.GraphBatch.from_lists(points.graphs), points.votes
+def _checked_grouping(
+    batch: kernels.GraphBatch, points: _Points, method: Method, count: int | None, device: str, tuning: Tuning
+) -> _Grouping:
+    def job(backend: kernels.Backend) -> _Grouping:
+        return _grouping(_features(batch, method, backend), points, method, count, tuning)
+
+    def check(result: _Grouping) -> bool:
+        def on_cpu(rows: Labels) -> kernels.Features:
+            return _features(batch.take(rows), method, kernels.CPU)
+
+        return (
+            result.embedding is not None
+            and spectral.is_sound(result.embedding, on_cpu, _AFFINITIES[method.affinity])
+            and bool(np.isfinite(result.centralities + result.typicality).all())
+        )
+
+    if method.affinity not in _AFFINITIES:
+        return job(kernels.CPU)
+    occurrences = int((batch.sizes**2).sum()) + 50 * len(batch)
+    return kernels.run(job, check, device, kernels.estimate_work(min(len(batch), spectral.LANDMARKS), occurrences))
+
+
+def _grouping(
+    features: kernels.Features, points: _Points, method: Method, count: int | None, tuning: Tuning
+) -> _Grouping:
+    embedding = None
     if method.affinity == "equal":
-        return _features(batch, method, kernels.CPU), np.arange(len(batch)), np.empty((len(batch), 0))
-    if method.affinity == "edits":
-        pairs = edits.similar_pairs([labels[0] for labels, _, _ in points.graphs], SIMILAR_TOKENS)
-        dense = edits.density_clusters(len(batch), pairs)
-        return _features(batch, method, kernels.CPU), dense, np.empty((len(batch), 0))
-    affinity = _AFFINITIES[method.affinity]
-
-    def job(backend: kernels.Backend) -> tuple[kernels.Features, spectral.Embedding]:
-        features = _features(batch, method, backend)
-        return features.to(kernels.CPU), spectral.embed(features, weights, max(count or 0, MOST_PATTERNS + 1), affinity)
-
-    def check(result: tuple[kernels.Features, spectral.Embedding]) -> bool:
-        return spectral.is_sound(result[1], lambda rows: _features(batch.take(rows), method, kernels.CPU), affinity)
-
-    features, embedding = kernels.run(
-        job,
-        check,
-        device,
-        kernels.estimate_work(min(len(batch), spectral.LANDMARKS), int((batch.sizes**2).sum()) + 50 * len(batch)),
-    )
-    if count is None:
-        count = int((embedding.values[:MOST_PATTERNS] >= tuning.distinct).sum())
-    labels = spectral.partition(embedding, weights, max(count, 1), diffusion=method.is_ours)
-    return features, labels, embedding.vectors * embedding.values.clip(0)
+        labels = np.arange(features.rows)
+    elif method.affinity == "edits":
+        pairs = edits.similar_pairs([names[0] for names, _, _ in points.graphs], SIMILAR_TOKENS)
+        labels = edits.density_clusters(features.rows, pairs)
+    else:
+        dimensions = max(count or 0, MOST_PATTERNS + 1)
+        embedding = spectral.embed(features, points.votes, dimensions, _AFFINITIES[method.affinity])
+        distinct = max(int((embedding.values[:MOST_PATTERNS] >= tuning.distinct).sum()), 1)
+        labels = spectral.partition(embedding, points.votes, count or distinct, diffusion=method.is_ours)
+    if method.is_ours and count is None:
+        labels = _merged(features, labels, points.votes, tuning)
+    scores = _centralities(features.normalized() if method.is_ours else features, labels, points.sizes)
+    return _Grouping(labels, *scores, embedding)
 
 
 def _merged(features: kernels.Features, labels: Labels, votes: Matrix, tuning: Tuning) -> Labels:
     """Joins clusters whose greatest difference is small beside the weightiest feature that they share."""
+    backend, clusters = features.backend, int(labels.max()) + 1
     steps = features.keep_columns(features.levels == 0)
-    totals = np.zeros((labels.max() + 1, steps.columns))
-    np.add.at(totals, (labels[steps.row], steps.column), steps.value * votes[steps.row])
+    sums = backend.sum_by(_cells(steps, labels), steps.scale_rows(votes).value, clusters * steps.columns)
+    totals = backend.to_host(sums).reshape(clusters, steps.columns)
     votes = np.bincount(labels, votes).astype(float)
     while len(votes) > 1 and steps.columns:
         means = totals / votes[:, None]
@@ -157,6 +176,11 @@ def _merged(features: kernels.Features, labels: Labels, votes: Matrix, tuning: T
     return labels
 
 
+def _cells(features: kernels.Features, labels: Labels) -> kernels.Array:
+    """Where each entry falls in a table with a row for each cluster."""
+    return features.backend.xp.asarray(labels)[features.row] * features.columns + features.column
+
+
 def _squash(values: Matrix) -> Matrix:
     """2·sigmoid - 1."""
     return np.tanh(values / 2)
@@ -165,30 +189,26 @@ def _squash(values: Matrix) -> Matrix:
 def _centralities(features: kernels.Features, labels: Labels, sizes: Labels) -> tuple[Matrix, Matrix]:
     """The paper's centrality; and the mean similarity to the cluster, over that of an average member."""
     # Each graph meets only its own cluster's sum of features, so there is one sum for each cluster and column.
-    _, sums = np.unique(labels[features.row] * features.columns + features.column, return_inverse=True)
-    totals = np.bincount(sums, features.value * sizes[features.row])[sums]
-    similarity = np.bincount(features.row, features.value * totals, len(labels))
+    backend = features.backend
+    cells, sums = backend.xp.unique(_cells(features, labels), return_inverse=True)
+    totals = backend.sum_by(sums, features.scale_rows(sizes).value, len(cells))[sums]
+    similarity = backend.to_host(backend.sum_by(features.row, features.value * totals, len(labels)))
+    own = backend.to_host(features.squared_norms())
     members = np.bincount(labels, sizes)[labels]
     average = np.bincount(labels, similarity * sizes)[labels] / members
-    return _squash((similarity - features.squared_norms()) / members), (similarity + 1e-12) / (average + 1e-12)
+    return _squash((similarity - own) / members), (similarity + 1e-12) / (average + 1e-12)
 
 
-def _specificities(graphs: Sequence[Graph], labels: Labels, sizes: Labels) -> list[float]:
-    """How rare each graph's edges are in its cluster."""
-    edges = [
-        [(label, names[source], names[target]) for source, target, _ in links]
-        for (names, links, _), label in zip(graphs, labels.tolist(), strict=True)
-    ]
-    counts: Counter[Hashable] = Counter()
-    for own, size in zip(edges, sizes.tolist(), strict=True):
-        for edge in own:
-            counts[edge] += size
-    members = np.bincount(labels + 1, sizes)[labels + 1].tolist()
-    rarity = [
-        sum([math.log(size / counts[edge]) for edge in own]) / max(len(own), 1)
-        for own, size in zip(edges, members, strict=True)
-    ]
-    return cast("list[float]", _squash(np.array(rarity)).round(9).tolist())
+def _specificities(batch: kernels.GraphBatch, labels: Labels, sizes: Labels) -> Matrix:
+    """How rare each graph's edges are in its cluster. An edge is known by the labels of its ends."""
+    edge_counts = np.diff(batch.edge_offsets[batch.node_offsets])
+    graph = np.repeat(np.arange(len(batch)), edge_counts)
+    sources = np.repeat(batch.node_labels, np.diff(batch.edge_offsets))
+    keys = mix(sources + labels[graph].astype(np.uint64) * SPREAD) + batch.node_labels[batch.edge_targets]
+    _, kinds = np.unique(keys, return_inverse=True)
+    members = np.bincount(labels + 1, sizes)[labels + 1]
+    rarity = np.log(members[graph] / np.bincount(kinds, sizes[graph])[kinds])
+    return _squash(np.bincount(graph, rarity, len(batch)) / np.maximum(edge_counts, 1))
 
 
 def _without_uncommon(labels: Labels, sizes: Labels, is_typical: NDArray[np.bool_]) -> Labels:

@@ -69,6 +69,11 @@ def test_taking_rows(features, backend, rows):
     assert_allclose(backend.to_host(gram(features.take(rows))), matrix[rows] @ matrix[rows].T)
 
 
+@pytest.mark.parametrize(("start", "stop"), [(0, 0), (7, 30), (140, 999)])
+def test_a_run_of_rows(features, start, stop):
+    assert_array_equal(dense(features.between(start, stop)), dense(features)[start:stop])
+
+
 @pytest.mark.parametrize("dense_from", [0.001, 0.05, 2])
 def test_gram_is_the_same_however_columns_split_into_dense_and_sparse(features, backend, dense_from):
     backend.dense_from, backend.block, backend.stream = dense_from, 300, 300

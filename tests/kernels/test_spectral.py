@@ -42,14 +42,14 @@ def test_a_weight_is_the_same_as_so_many_copies():
 
 def test_landmarks_find_the_groups_on_every_device(backend):
     batch, truth = bags(5, 2 * spectral.LANDMARKS // 5)
+    backend.block = 150 * spectral.LANDMARKS
     labels, embedding = clustered(batch, 5, backend=backend)
     assert len(embedding.landmarks) <= spectral.LANDMARKS
     assert adjusted_rand_score(labels, truth) == 1
     assert (embedding.values > 0.5).sum() == 5
-    if backend.name != "cpu":
-        assert spectral.is_sound(embedding, lambda rows: wl_features(batch.take(rows), 0), spectral.cosine)
-        wrong = embedding._replace(spots=embedding.spots * 0)
-        assert not spectral.is_sound(wrong, lambda rows: wl_features(batch.take(rows), 0), spectral.cosine)
+    assert spectral.is_sound(embedding, lambda rows: wl_features(batch.take(rows), 0), spectral.cosine)
+    wrong = embedding._replace(spots=embedding.spots * 0)
+    assert not spectral.is_sound(wrong, lambda rows: wl_features(batch.take(rows), 0), spectral.cosine)
 
 
 def test_disconnected_and_featureless_points():

@@ -2,11 +2,12 @@ import json
 import math
 import random
 
+import cupy_stand_in
 import networkx as nx
 import pytest
 
 import apimine
-from apimine.kernels import GraphBatch, shortest_path
+from apimine.kernels import DeviceError, GraphBatch, shortest_path
 from apimine.patterns.request import METHODS
 
 USAGES = {
@@ -97,3 +98,46 @@ def test_codekernel_ranks_by_the_formulas_of_the_paper(tmp_path):
     example = apimine.mine("System.gc", corpus, method="codekernel", patterns=1).patterns[0].example
     assert example.location.source == best
     assert (example.centrality, example.specificity) == pytest.approx(expected[best])
+
+
+@pytest.fixture
+def gpu(monkeypatch, tool):
+    return cupy_stand_in.install(monkeypatch, tool("c++"))
+
+
+def outline(corpus, device, method="default"):
+    patterns = apimine.mine("FileReader.read", corpus, device=device, method=method, jobs=1).patterns
+    return [(pattern.members, pattern.example.code, round(pattern.example.centrality, 7)) for pattern in patterns]
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_the_gpu_finds_the_same_patterns(tmp_path, gpu, method):
+    corpus = snippets(tmp_path / "uses.jsonl", {"buffer": 12, "characters": 20, "peek": 5})
+    assert outline(corpus, "gpu", method) == outline(corpus, "cpu", method)
+
+
+def test_only_a_few_numbers_for_each_graph_leave_the_gpu(tmp_path, gpu):
+    downloads = []
+    for calls in (2, 40):
+        codes = [f"FileReader r; r.read(); {f'own{number}(); again();' * calls}" for number in range(30)]
+        rows = [json.dumps({"id": str(number), "language": "java", "code": code}) for number, code in enumerate(codes)]
+        (corpus := tmp_path / f"{calls}.jsonl").write_text("\n".join(rows))
+        gpu.meter.downloaded = 0
+        outline(corpus, "gpu", "codekernel")
+        downloads.append(gpu.meter.downloaded)
+    assert 0 < downloads[1] < 1.1 * downloads[0]
+
+
+@pytest.mark.parametrize("fault", ["out of memory", "spot check"])
+def test_a_failing_gpu_hands_over_to_the_cpu(tmp_path, gpu, monkeypatch, caplog, fault):
+    monkeypatch.setattr("apimine.kernels.device.GPU_PAYS_FROM", 0)
+    if fault == "spot check":
+        gpu.where = lambda condition, first, second: first * 0
+    else:
+        gpu.meter.memory = 2000
+    corpus = snippets(tmp_path / "uses.jsonl", {"buffer": 12, "characters": 20, "peek": 5})
+    with pytest.raises(DeviceError, match=fault):
+        outline(corpus, "gpu")
+    assert outline(corpus, "auto") == outline(corpus, "cpu")
+    (note,) = caplog.messages
+    assert note.endswith(f"{fault}; using the CPU")
