@@ -86,6 +86,7 @@ class Call(Expression):
     is_reference: bool = False
     # The type that each argument must have; empty unless the analysis is detailed and the overload known.
     expected: Sequence[Type | None] = ()
+    passes_on: Expression | None = None  # the argument that is its value, if it is there only for a type checker
 
 
 @dataclass(slots=True, eq=False)
@@ -197,6 +198,7 @@ class Mention:
     name: str  # qualified, where known
     origin: Origin
     import_line: str  # what makes this spelling work in another file; empty if nothing is needed or nothing can
+    respelt: str = ""  # the plain name that `import_line` gives, where the text has an author's own alias
 
 
 @dataclass(slots=True, eq=False)

@@ -156,11 +156,12 @@ def _find(
     search: Search[Description], members: Collection[str] | None, view: View, words: Collection[str], files: list[File]
 ) -> Findings[Description]:
     findings = Findings[Description]()
-    functions = search.matcher.declared if search.matcher.is_function and not search.include_unresolved else ()
+    functions = () if search.include_unresolved else {*search.matcher.declared, search.matcher.query.name}
+    leads = set(words) - search.matcher.words
     for file in files:
         if code := view.text_with(file, words):
             with view.attempt(file):
-                unit = view.workspace.analyse(file, members, functions=functions)
+                unit = view.workspace.analyse(file, members, functions=functions, leads=leads)
                 findings.skipped += unit.skipped
                 matches = [(function, _matching_calls(search, function, findings)) for function in unit.functions]
                 add_usages(view.language, search.describe, file, code, matches, findings)

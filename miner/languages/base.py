@@ -82,11 +82,12 @@ class Workspace(Protocol):
         *,
         detailed: bool = False,
         functions: Collection[str] = (),
+        leads: Collection[str] = (),
     ) -> Unit:
         """Lowers a file's functions; with `words`, at least those that call something of such a name.
 
-        For a construction the word is the class's simple name. With `functions`, the qualified names of functions of
-        modules, only calls of those need count.
+        For a construction the word is the class's simple name. With `functions`, the names asked for, only calls
+        that can be of those need count. For a class, `leads` are what `leads_to` gave.
         """
 
     def around(self, file: File, at: int) -> list[Function]:

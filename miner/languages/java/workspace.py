@@ -44,6 +44,7 @@ class JavaWorkspace:
         *,
         detailed: bool = False,
         functions: Collection[str] = (),
+        leads: Collection[str] = (),
     ) -> Unit:
         if len(self._choices) > _MAX_CHOICES:
             self._choices.clear()

@@ -56,6 +56,8 @@ class Relevance:
         match expression:
             case form.Call() if self.needs_its_class(expression):
                 return True
+            case form.Call(passes_on=value) if value:
+                return self.is_noise(value)
             case form.Call(target=target, receiver=receiver) | form.Access(target=target, receiver=receiver):
                 if not self.welcome(target.declared_in or target.owner, target.origin):
                     return True

@@ -189,6 +189,9 @@ class _Statement:
                 self._read(expression, slot)
             case form.Assign():
                 self._assign(expression, slot)
+            case form.Call(passes_on=value) if value and expression not in self.rewriter.api_calls:
+                self.rewrite.edits += [Edit(expression.start, value.start, "("), Edit(value.end, expression.end, ")")]
+                self._visit(value, slot._replace(placeholder=""))
             case form.Call():
                 self._call(expression, slot)
             case form.Closure(body=body) if has_block(expression):

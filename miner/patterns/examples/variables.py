@@ -79,7 +79,8 @@ class Variables:
                 self._keep_name(variable)
             for expression in rewrite.shown:
                 for mention in relevance.mentions_in(expression.start, expression.start + 1):
-                    self._taken.add(relevance.code[mention.start : mention.end].decode().partition(".")[0])
+                    written = mention.respelt or relevance.code[mention.start : mention.end].decode()
+                    self._taken.add(written.partition(".")[0])
         for place, variables in selection.supplied.items():
             for variable in variables:
                 self.offsets[variable].append(place.start)

@@ -253,7 +253,7 @@ class Writer:
         """Imports a name, or stands in for it: the text to put there, and where the source goes on."""
         if self.relevance.welcome(mention.name, mention.origin):
             self.imports.update(filter(None, [mention.import_line]))
-            return "", mention.start
+            return (mention.respelt, mention.end) if mention.respelt else ("", mention.start)
         is_called = any(
             isinstance(item, form.Call) and item.receiver is None and item.start <= mention.start <= item.at
             for item in self.shown
