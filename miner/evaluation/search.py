@@ -14,14 +14,14 @@ from scipy.sparse import csc_array
 from apimine.corpora.text import decode
 from apimine.errors import ApimineError
 from apimine.index.executor import Executor
-from apimine.index.scope import Scope
+from apimine.index.scope import Scope, problem_notes
 from apimine.languages import LANGUAGES
 from apimine.search.answering import Finder, load_model, views_for
 from apimine.search.index import segments_of
 from apimine.search.matching import best
 from apimine.search.question import MAX_LENGTH, Question
 from apimine.search.ranking import Meaning, Ranker
-from apimine.search.segments import ApiRow
+from apimine.search.segments import ApiRow, Sought
 from apimine.search.tables import Floats
 from apimine.search.words import terms
 
@@ -82,8 +82,10 @@ def evaluate(
     views = views_for(scope, Question())
     if len(views) != 1:
         raise ApimineError("name the queries' language with --language" if views else scope.nothing("source file"))
-    meaning, ranker = load_model(model), Ranker(segments_of(scope, views[0], executor, notes))
-    if any(labelled.functions for labelled in queries):
+    notes += problem_notes(scope.problems())
+    sought: Sought = "functions" if any(labelled.functions for labelled in queries) else "apis"
+    meaning, ranker = load_model(model), Ranker(segments_of(scope, views[0], sought, executor, notes))
+    if sought == "functions":
         finders = {"search": Finder(views[0], ranker, None)}
         finders |= {"search with model": Finder(views[0], ranker, meaning)} if meaning else {}
         kept, ranks = _function_ranks(queries, finders, ranker)

@@ -1,6 +1,6 @@
 """What `search` prints."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from apimine.plural import counted
@@ -33,17 +33,22 @@ def render(results: Results, format: str, colour: bool = False, width: int = 100
     if format == "json":
         request = results.request
         asked = {"query": request.words, "signature": request.signature or None, "model": request.model}
-        searched = {"corpora": results.corpora, "languages": results.languages}
+        searched = {"corpora": results.corpora, "sampled": results.sampled, "languages": results.languages}
         return table.render([], {**asked, **searched, "results": list(map(_data, results.found))}, format)
     cards = [_card(result, results, colour or format == "html") for result in results.found]
     title = " · ".join(filter(None, (results.request.words, results.request.signature)))
     if format == "html":
         from apimine.report.html import environment
 
-        return environment().get_template("search.html").render(title=title, corpora=results.corpora, cards=cards)
+        return environment().get_template("search.html").render(title=title, corpora=_searched(results), cards=cards)
     if format == "markdown":
         return "\n\n".join(_markdown(title, results, cards)) + "\n"
     return "\n".join(_text(results, cards, colour, width)) + "\n"
+
+
+def _searched(results: Results, spell: Callable[[str], str] = str) -> list[str]:
+    part = "functions" if results.request.functions else "uses"
+    return [spell(name) + f" (a sample of its {part})" * (name in results.sampled) for name in results.corpora]
 
 
 def _data(result: ApiResult | FunctionResult) -> dict[str, Any]:
@@ -86,7 +91,7 @@ def _text(results: Results, cards: list[Card], colour: bool, width: int) -> Iter
         lines = wrap(text.split(), width, lead, lead) if text else []
         return (paint(line, *[DIM] * (colour and is_dim)) for line in lines)
 
-    yield from prose(f"Searched {', '.join(results.corpora)}", "")
+    yield from prose(f"Searched {', '.join(_searched(results))}", "")
     for number, card in enumerate(cards, 1):
         yield ""
         title = paint(f"{number}. {printable(card.title)}", *[BOLD] * colour)
@@ -101,7 +106,7 @@ def _text(results: Results, cards: list[Card], colour: bool, width: int) -> Iter
             yield from prose(f"from {card.source} ({card.credits}) {card.url or ''}")
         if card.used_with:
             yield from prose(f"often with {', '.join(card.used_with)}")
-    if isinstance(first := results.found[0], ApiResult) and first.callers:
+    if isinstance(first := results.found[0], ApiResult) and (first.callers or results.sampled):
         yield ""
         yield from prose(f"For every usage of an API: apimine {first.api}", "")
 
@@ -110,7 +115,7 @@ def _markdown(title: str, results: Results, cards: list[Card]) -> Iterator[str]:
     from apimine.report.markdown import fenced, prose, span
 
     yield f"# {prose(title)}"
-    yield f"Searched {', '.join(map(span, results.corpora))}."
+    yield f"Searched {', '.join(_searched(results, span))}."
     for number, card in enumerate(cards, 1):
         yield f"## {number}. {span(card.title)}"
         yield " · ".join(filter(None, (card.declaration and span(card.declaration), prose(card.facts))))

@@ -31,7 +31,7 @@ from apimine.search.index import segments_of
 from apimine.search.question import Question
 from apimine.search.ranking import Caller, Meaning, Ranked, Ranker
 from apimine.search.request import ApiResult, FunctionResult, Request, Results
-from apimine.search.segments import ApiRow
+from apimine.search.segments import ApiRow, Sought
 from apimine.search.signatures import Signature
 from apimine.search.tables import Floats
 from apimine.search.words import terms, words
@@ -53,7 +53,8 @@ def answer(request: Request, scope: Scope, executor: Executor, notes: list[str])
     views = views_for(scope, question)
     if views and question.language and question.language not in [view.language for view in views]:
         notes.append(f"no {question.language.title()} code is searched; the results are in another language")
-    finders = [Finder(view, Ranker(segments_of(scope, view, executor, notes)), meaning) for view in views]
+    sought: Sought = "functions" if request.functions else "apis"
+    finders = [Finder(view, Ranker(segments_of(scope, view, sought, executor, notes)), meaning) for view in views]
     ranked = [(finder, item) for finder in finders for item in finder.rank(question, request.limit, request.functions)]
     ranked = sorted(ranked, key=lambda pair: -pair[1].score)[: request.limit]
     with deep_recursion():
@@ -65,7 +66,9 @@ def answer(request: Request, scope: Scope, executor: Executor, notes: list[str])
     searched = [
         corpus.name for at, corpus in enumerate(scope.corpora) if any(view.listings[at].entries for view in views)
     ]
-    return Results(request, tuple(searched), tuple(view.language for view in views), tuple(found))
+    partly = {segment.corpus for finder in finders for segment in finder.ranker.segments if segment.is_sample}
+    sampled = [corpus.name for at, corpus in enumerate(scope.corpora) if at in partly]
+    return Results(request, tuple(searched), tuple(view.language for view in views), tuple(found), tuple(sampled))
 
 
 def load_model(name: str | None) -> Meaning | None:

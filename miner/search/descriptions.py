@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from apimine.index.executor import Executor
-from apimine.index.scope import Scope
+from apimine.index.scope import Scope, problem_notes
 from apimine.index.view import View
 from apimine.patterns import edits
 from apimine.patterns.examples.masking import mask_prose
-from apimine.search.gists import Gist, Relation, gist_of, own_name, relate
+from apimine.search.facts import own_name
+from apimine.search.gists import Gist, Relation, gist_of, relate
 from apimine.search.index import segments_of
 from apimine.search.matching import best
 from apimine.search.question import MAX_LENGTH, Question
@@ -77,7 +78,10 @@ class Library:
     """The functions of the corpora, found through the search index."""
 
     def __init__(self, scope: Scope, executor: Executor, notes: list[str]) -> None:
-        self._rankers = [(view, Ranker(segments_of(scope, view, executor, notes))) for view in scope.views()]
+        notes += problem_notes(scope.problems())
+        self._rankers = [
+            (view, Ranker(segments_of(scope, view, "functions", executor, notes))) for view in scope.views()
+        ]
         self.size = sum(len(segment.functions) for _, ranker in self._rankers for segment in ranker.segments)
 
     def gist_of(self, piece: Piece) -> Gist:

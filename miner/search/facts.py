@@ -5,7 +5,7 @@ Both become weighted terms. Besides stems, a term can be the name of an owner, m
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from apimine.groum.form import Function
@@ -67,21 +67,46 @@ class Described(NamedTuple):
     weights: Packed
 
 
-def read_file(view: View, file: File, with_functions: bool) -> tuple[list[Api], list[Described]]:
-    functions = view.workspace.analyse(file).functions if with_functions else []
-    code, kinds = view.text(file), kinds_of(view.language)
+def read_apis(view: View, file: File, *, documented: bool, callers: bool) -> tuple[list[Api], list[Described]]:
+    """For a search of APIs, a function needs only its words and its calls."""
+    functions = view.workspace.analyse(file).functions if callers else []
+    by_name = {(function.owner.rpartition(".")[2], function.name): function for function in functions}
+    apis = apis_in(view.workspace.documented(file), kinds_of(view.language), by_name) if documented else []
+    return apis, [
+        Described(function.name, line, function.start, function.end, "", (), (), _calls(function), packed(weights))
+        for function, line, _, weights in _described(view, file, functions)
+    ]
+
+
+def read_functions(view: View, file: File) -> list[Described]:
+    found = []
+    for function, line, summary, weights in _described(view, file, view.workspace.analyse(file).functions):
+        signature = infer(function, kinds_of(view.language))
+        weights |= _directed((own_name(function.name), summary)) | _typed(signature)
+        place = line, function.start, function.end
+        found.append(Described(function.name, *place, summary, *signature, [], packed(weights)))
+    return found
+
+
+def own_name(name: str) -> str:
+    return "" if name.startswith("<") else name
+
+
+def _described(view: View, file: File, functions: Sequence[Function]) -> Iterator[tuple[Function, int, str, Weights]]:
+    """Each with its line, its summary and the weights of its words."""
+    code, describe = view.text(file), front_end(view.language).describe
     positions, given = Positions(code), view.corpora[file.corpus].descriptions().get(file.path, "")
-    described, inferred = [], {}
     for function in functions:
-        summary, comments = front_end(view.language).describe(code, function.start, function.end)
-        signature = inferred[function.owner.rpartition(".")[2], function.name] = infer(function, kinds)
+        summary, comments = describe(code, function.start, function.end)
         text = code[function.start : min(function.end, function.start + _MOST_TEXT)].decode(errors="ignore")
-        weights = function_weights(function.name, function.owner, f"{given} {summary}", comments, text, signature)
-        place = positions.at(function.start)[0], function.start, function.end
-        described.append(
-            Described(function.name, *place, given or summary, *signature, _calls(function), packed(weights))
+        weights = _weigh(
+            (_FUNCTION, terms(own_name(function.name))),
+            (_PURPOSE, terms(f"{given} {summary}"[:_MOST_TEXT])),
+            (_COMMENTS, terms(comments[:_MOST_TEXT])),
+            (_CODE, code_terms(text)),
+            (_PLACE, terms(function.owner.rpartition(".")[2])),
         )
-    return apis_in(view.workspace.documented(file), kinds, inferred), described
+        yield function, positions.at(function.start)[0], given[:_MOST_TEXT] or summary, weights
 
 
 def _calls(function: Function) -> list[tuple[str, str, str, int]]:
@@ -95,20 +120,8 @@ def _calls(function: Function) -> list[tuple[str, str, str, int]]:
     return list(found.values())
 
 
-def function_weights(name: str, owner: str, summary: str, comments: str, code: str, signature: Signature) -> Weights:
-    name = "" if name.startswith("<") else name
-    weights = _weigh(
-        (_FUNCTION, terms(name)),
-        (_PURPOSE, terms(summary[:_MOST_TEXT])),
-        (_COMMENTS, terms(comments[:_MOST_TEXT])),
-        (_CODE, code_terms(code)),
-        (_PLACE, terms(owner.rpartition(".")[2])),
-    )
-    return weights | _directed((name, summary)) | _typed(signature)
-
-
-def apis_in(entries: Iterable[Documentation], kinds: Kinds, inferred: dict[tuple[str, str], Signature]) -> list[Api]:
-    """`inferred` has signatures by the simple names of owner and function, for those that declare no types."""
+def apis_in(entries: Iterable[Documentation], kinds: Kinds, bodies: dict[tuple[str, str], Function]) -> list[Api]:
+    """`bodies`, by the simple names of owner and function, give the signatures of those that declare no types."""
     holders: dict[str, Documentation] = {}
     members: dict[str, list[Documentation]] = defaultdict(list)
     for entry in entries:
@@ -116,14 +129,14 @@ def apis_in(entries: Iterable[Documentation], kinds: Kinds, inferred: dict[tuple
             holders[entry.declared] = entry
         elif len(members[entry.declared]) < _MOST_OVERLOADS:
             members[entry.declared].append(entry)
-    return [_api(found, holders.get(name.rpartition(".")[0]), kinds, inferred) for name, found in members.items()]
+    return [_api(found, holders.get(name.rpartition(".")[0]), kinds, bodies) for name, found in members.items()]
 
 
 def _api(
     entries: Sequence[Documentation],
     holder: Documentation | None,
     kinds: Kinds,
-    inferred: dict[tuple[str, str], Signature],
+    bodies: dict[tuple[str, str], Function],
 ) -> Api:
     first = entries[0]
     package, owner, name = ["", "", *first.api.rsplit(".", 2)][-3:]
@@ -142,8 +155,9 @@ def _api(
     for entry in entries:
         signature = declared(entry.inputs, entry.output, kinds)
         has_receiver = entry.inputs[:1] == (owner,)
-        guess = inferred.get((owner, name)) or inferred.get((entry.declared.rsplit(".", 2)[-2], name))
-        if guess and not entry.output and not any(entry.inputs[has_receiver:]):
+        body = bodies.get((owner, name)) or bodies.get((entry.declared.rsplit(".", 2)[-2], name))
+        if body and not entry.output and not any(entry.inputs[has_receiver:]):
+            guess = infer(body, kinds)
             signature = Signature((*signature.inputs[:has_receiver], *guess.inputs)[: len(entry.inputs)], guess.outputs)
         overloads.append((entry.signature, entry.summary, *signature))
         if has_receiver and signature.inputs[1:]:

@@ -9,6 +9,7 @@ from apimine.patterns.examples.masking import mask_prose
 from apimine.patterns.examples.snippet import analysed
 from apimine.search import signatures
 from apimine.search.direction import direction
+from apimine.search.facts import own_name
 from apimine.search.signatures import Signature
 from apimine.search.words import terms, words
 from apimine.similarity.pieces import Piece
@@ -44,10 +45,6 @@ def gist_of(piece: Piece) -> Gist:
     summary, comments = front_end(piece.language).describe(piece.code, function.start, function.end)
     description = " ".join(mask_prose(piece.summary or summary or comments)[:_LONGEST].split())
     return Gist(own_name(function.name), description, signature)
-
-
-def own_name(name: str) -> str:
-    return "" if name.startswith("<") else name
 
 
 def relate(left: Gist, right: Gist) -> Relation:

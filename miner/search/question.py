@@ -13,6 +13,10 @@ from apimine.search.words import SYNONYMS, terms, tokens
 
 MAX_LENGTH = 1000
 _LANGUAGE = re.compile(rf"(?i)(?:\b(?:in|with|using) )?\b({'|'.join(LANGUAGES)})(?:[ -]?\d[\d.]*)?\b(?!\.\w)")
+_YES_OR_NO = re.compile(
+    r"(?i)^(?:is|are|does|has|can)\b|\b(?:if|whether|check|test|determin|detect|verif|valid|know|tell|compar|equal"
+    r"|contain|exist)"
+)
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,11 @@ class Question:
     @cached_property
     def terms(self) -> list[str]:
         return list(dict.fromkeys(terms(self.task)))
+
+    @cached_property
+    def is_yes_or_no(self) -> bool:
+        """Whether a test may be what is wanted. A name that is spelt like code may be a test's."""
+        return bool(_YES_OR_NO.search(self.task) or self.members)
 
     @cached_property
     def meant(self) -> frozenset[str]:

@@ -1,5 +1,6 @@
 """Ranks the APIs, or the functions, of one language."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, lru_cache
@@ -19,12 +20,13 @@ Meaning: TypeAlias = Callable[[str, Sequence[str]], Floats]
 _WEIGHTS = {
     "words": 1.3, "topics": 0.1, "owner named": 0.15, "member named": 0.3, "direction": 0.3, "signature": 0.1,
     "callers": 0.1, "typical callers": 0.2,
-    "uses": 0.04, "corpora": 0.05, "owner's uses": 0.04, "platform": 0.4, "deprecated": -0.15,
+    "uses": 0.02, "corpora": 0.05, "owner's uses": 0.04, "platform": 0.4, "deprecated": -0.15,
 }  # fmt: skip
 _MEANING = 0.7  # the weight of a model's cosine
 _ASKED_SIGNATURE = 2  # the weight of a signature that is given, and not just implied
 _COMPANIONS = 0.1  # of the cosine with each of the best APIs
 _UNASKED = 0.05  # what an API loses for each word of its name that the question lacks
+_UNASKED_TEST = 0.2  # what an API that only says yes or no loses when the task is to do something
 _CROWDING = 0.1  # what an API loses for the logarithm of the better ones in its class
 _CANDIDATES = 200
 _VOTERS = 300  # the best-described functions, whose calls count
@@ -32,6 +34,8 @@ _SEEDS = 5  # the best APIs, whose companions count
 _MOST_CALLERS = 2000  # of one API in one corpus, in which its companions are counted
 _CLOSE, _AGAIN = 0.15, 4  # the least cosine and the fewest shared callers of a usual companion
 _OWN_USE = 0.3  # what a use inside an API's own project counts for
+_TEST_NAME = re.compile(r"(?:is|can|has)[A-Z_]")
+_TEST_SUMMARY = re.compile(r"(?i)(?:test|check|tell|determine|indicate|return)s? (?:whether|if|true)\b")
 
 
 class Ranked(NamedTuple):
@@ -124,6 +128,8 @@ class Ranker:
             rows = self.api_rows(found.tolist())
             scores += _COMPANIONS * sum(self.companions(seed)[found] for seed in found[:_SEEDS].tolist())
             scores -= _UNASKED * np.array([_unasked(row.api, question) for row in rows], np.float32)
+            if not question.is_yes_or_no:
+                scores -= _UNASKED_TEST * np.array(list(map(_is_test, rows)), np.float32)
             if meaning:
                 scores += _MEANING * meaning(question.task, list(map(_api_text, rows)))
         seen: Counter[int] = Counter()
@@ -240,6 +246,11 @@ class Ranker:
 def _unasked(api: str, question: Question) -> int:
     name = api.rpartition(".")[2]
     return min(len(words(name)) - sum(term in question.meant for term in terms(name)), 4)
+
+
+def _is_test(row: ApiRow) -> bool:
+    is_said = any(_TEST_SUMMARY.match(summary) for _, summary, *_ in row.overloads)
+    return is_said or bool(_TEST_NAME.match(row.api.rpartition(".")[2]))
 
 
 def _api_text(row: ApiRow) -> str:

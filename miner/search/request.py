@@ -59,6 +59,7 @@ class Results:
     corpora: tuple[str, ...]
     languages: tuple[str, ...]
     found: tuple[ApiResult | FunctionResult, ...]  # best first
+    sampled: tuple[str, ...] = ()  # the corpora of which only some functions were read
 
 
 def search(request: Request, scope: Scope, start_executor: "Callable[[], Executor]") -> Results:

@@ -5,12 +5,14 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from hashlib import blake2b
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from apimine.search.facts import Api, Described, undocumented
 from apimine.search.tables import Fetch, Integers, Table, TableWriter, packed
+
+Sought: TypeAlias = Literal["apis", "functions"]
 
 _RECEIVERS = 12  # the commonest classes through which an API is called count as its owners too
 
@@ -47,9 +49,10 @@ class FunctionRow(NamedTuple):
 
 
 class Segment:
-    def __init__(self, language: str, corpus: int | None, fetch: Fetch) -> None:
+    def __init__(self, language: str, corpus: int | None, fetch: Fetch, *, is_sample: bool = False) -> None:
         self.language = language
         self.corpus = corpus  # None for what the language has built in
+        self.is_sample = is_sample  # it has the functions of only some of the files
         self.api_table, self.function_table = Table("apis", fetch), Table("functions", fetch)
         arrays = fetch(["apis", "functions", "calls"])
         self.apis = np.frombuffer(arrays["apis"], _API)
@@ -67,7 +70,7 @@ class Segment:
         return np.searchsorted(self.functions["calls_end"], calls, side="right")
 
 
-def segment_values(files: Iterable[FileFacts]) -> dict[str, bytes]:
+def segment_values(files: Iterable[FileFacts], sought: Sought) -> dict[str, bytes]:
     """What a `Segment` fetches."""
     functions = TableWriter("functions")
     documented: dict[str, Api] = {}
@@ -104,7 +107,8 @@ def segment_values(files: Iterable[FileFacts]) -> dict[str, bytes]:
     measured["calls_end"] = np.append(0, is_kept.cumsum())[measured["calls_end"].cumsum()]
     calls_kept = np.column_stack([callees, np.asarray(offsets)])[is_kept]
     arrays = {"apis": np.array(records, _API), "functions": measured, "calls": calls_kept}
-    return table.values() | functions.values() | {key: value.tobytes() for key, value in arrays.items()}
+    tables = table.values(with_topics=sought == "apis") | functions.values(with_topics=sought == "functions")
+    return tables | {key: value.tobytes() for key, value in arrays.items()}
 
 
 def _key(name: str) -> int:

@@ -70,7 +70,10 @@ def infer(function: form.Function, kinds: Kinds) -> Signature:
     result = _of_type(function.returns, kinds)
     if result and inputs and all(inputs):
         return Signature(tuple(inputs), (result,))
-    nodes = build(function).nodes
+    try:
+        nodes = build(function).nodes
+    except RecursionError:
+        nodes = []
     given = {node.source.variable: node for node in nodes if isinstance(node.source, form.Read) and not node.inputs}
     if inputs:
         used = [given.get(parameter) for parameter in function.parameters]

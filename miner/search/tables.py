@@ -51,12 +51,12 @@ class TableWriter:
             self._weights += amounts
         self._ends.append(len(self._terms))
 
-    def values(self) -> dict[str, bytes]:
+    def values(self, *, with_topics: bool = True) -> dict[str, bytes]:
         from scipy.sparse import csr_array
 
         parts = _fractions(bytes(self._weights)), np.asarray(self._terms), np.asarray(self._ends)
         matrix = csr_array(parts, shape=(len(self.rows), len(self._numbers))).tocsc()
-        term_topics, row_topics = _latent(matrix, [term.isalnum() for term in self._numbers])
+        term_topics, row_topics = _latent(matrix, [with_topics and term.isalnum() for term in self._numbers])
         rows, weights = matrix.indices.astype(np.int32).tobytes(), _bytes_of(matrix.data)
         buckets: list[dict[str, tuple[bytes, bytes, bytes]]] = [{} for _ in range(1 + matrix.nnz // _BUCKET)]
         ends = matrix.indptr.tolist()

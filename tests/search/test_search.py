@@ -13,7 +13,7 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 
 from apimine.errors import ApimineError, NoUsesError
 from apimine.evaluation.search import score
-from apimine.search import index
+from apimine.search import index, sampling
 
 READ_LINE = "java.io.BufferedReader.readLine"
 
@@ -28,8 +28,8 @@ def find(run, corpus):
 
 @pytest.fixture
 def read_files(monkeypatch):
-    paths, read_file = [], index.read_file
-    monkeypatch.setattr(index, "read_file", lambda *given: paths.append(given[1].path) or read_file(*given))
+    paths, read = [], index.read_apis
+    monkeypatch.setattr(index, "read_apis", lambda *given, **how: paths.append(given[1].path) or read(*given, **how))
     return paths
 
 
@@ -87,12 +87,54 @@ def test_lost_parts_of_the_index_are_made_again(find, private_home):
 
 
 def test_only_a_share_of_each_of_many_projects_gives_functions(run, tmp_path, monkeypatch):
-    monkeypatch.setattr(index, "BIG_CORPUS", 1)
-    monkeypatch.setattr(index, "PROJECT_SHARE", 1)
+    monkeypatch.setattr(sampling, "BIG_CORPUS", 1)
+    monkeypatch.setattr(sampling, "PROJECT_SHARE", 1)
     lines = [{"id": at, "project": at // 3, "language": "java", "code": "int go() { return 1; }"} for at in range(60)]
     (tmp_path / "s.jsonl").write_text("\n".join(map(json.dumps, lines)))
     found = run("search", "go", "--functions", "-n", 99, "-c", tmp_path / "s.jsonl", "-j", 1, schema="search")
     assert sorted(int(result["project"]) for result in found["results"]) == list(range(20))
+
+
+def test_callers_are_sampled_from_every_folder_but_all_functions_can_be_found(run, tmp_path, monkeypatch):
+    code = "class A{:02} {{ int size(int n) {{ return Math.{}(n); }} }}"
+    monkeypatch.setattr(sampling, "CALLER_BYTES", 5 * len(code.format(0, "abs")))
+    for at, (folder, name) in enumerate([("small", "exp")] + [("large", "abs")] * 30):
+        (tmp_path / "code" / folder).mkdir(parents=True, exist_ok=True)
+        (tmp_path / "code" / folder / f"A{at:02}.java").write_text(code.format(at, name))
+    options = "size", "-n", 99, "-c", tmp_path / "code", "-j", 1
+    found = run("search", *options, schema="search")
+    callers = {result["api"]: result["callers"] for result in found["results"]}
+    assert (callers, found["sampled"]) == ({"java.lang.Math.abs": 4, "java.lang.Math.exp": 1}, ["code"])
+    assert "code (a sample of its uses)" in run("search", *options)
+    found = run("search", *options, "--functions", schema="search")
+    assert (len(found["results"]), found["sampled"]) == (31, [])
+
+
+@pytest.mark.parametrize(("module", "offered"), [("jdk.shop", ["open"]), ("com.shop", ["inner", "open"])])
+def test_what_a_module_of_the_jdk_does_not_export_is_no_api(find, corpus, module, offered):
+    for package in ("inner", "open"):
+        (corpus / module / package).mkdir(parents=True)
+        (corpus / module / package / "A.java").write_text(f"package {package}; public class A {{ public void buy(); }}")
+    (corpus / module / "module-info.java").write_text(f"module {module} {{\n exports open;\n exports inner to a.b;\n}}")
+    assert sorted(result["api"] for result in find("buy")) == [f"{package}.A.buy" for package in offered]
+
+
+def test_what_only_says_yes_or_no_is_for_questions(find, corpus):
+    methods = "/** Tests whether a crate ships. */ public boolean canShip(); /** Sends it. */ public void shipNow();"
+    (corpus / "codec/Crate.java").write_text(f"package codec; public class Crate {{ {methods} }}")
+    assert find("ship a crate")[0]["api"] == "codec.Crate.shipNow"
+    assert find("check if a crate ships")[0]["api"] == "codec.Crate.canShip"
+
+
+def test_a_file_that_fails_costs_only_itself_and_every_search_says_so(find, monkeypatch, caplog):
+    read = index.read_apis
+    monkeypatch.setattr(
+        index, "read_apis", lambda *given, **how: read(*given, **how) if "app" in given[1].path else 1 / 0
+    )
+    for words in ("ledger", "banner"):
+        caplog.clear()
+        assert find(words)[0]["api"] == READ_LINE
+        assert "left out codec/Codec.java" in caplog.text
 
 
 @pytest.mark.parametrize("format", ["text", "json", "markdown", "html"])
