@@ -218,18 +218,16 @@ class Function:
 
 def children(expression: Expression) -> Sequence[Expression]:
     """The expressions directly inside another, in order of evaluation. Nested statements are not included."""
-    match expression:
-        case Call(receiver=receiver, arguments=arguments):
-            return arguments if receiver is None else [receiver, *arguments]
-        case Operation(operands=operands):
-            return operands
-        case Access(receiver=receiver) if receiver is not None:
-            return (receiver,)
-        case Assign(target=target, value=value):
-            return (target,) if value is None else (value, target)
-        case Conditional(test=test, then=then, otherwise=otherwise):
-            return (test, then, otherwise)
-    return ()
+    # Class patterns would read better, but take several times as long.
+    if isinstance(expression, Call):
+        return expression.arguments if expression.receiver is None else [expression.receiver, *expression.arguments]
+    if isinstance(expression, Operation):
+        return expression.operands
+    if isinstance(expression, Assign):
+        return (expression.target,) if expression.value is None else (expression.value, expression.target)
+    if isinstance(expression, Access):
+        return () if expression.receiver is None else (expression.receiver,)
+    return (expression.test, expression.then, expression.otherwise) if isinstance(expression, Conditional) else ()
 
 
 def own_expressions(statement: Statement) -> Iterator[Expression]:

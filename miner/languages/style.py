@@ -40,6 +40,14 @@ class Token(NamedTuple):
     node: Node
 
 
+class Text(NamedTuple):
+    """A string literal or a comment."""
+
+    start: int
+    end: int
+    is_comment: bool
+
+
 class Word(NamedTuple):
     """A token in a line."""
 
@@ -94,6 +102,9 @@ class Style(Protocol):
 
     def tokens(self, code: bytes) -> list[Token]:
         """Of a function or of statements, even broken ones."""
+
+    def texts(self, code: bytes) -> list[Text]:
+        """Of the same."""
 
     def lines(self, code: bytes) -> list[Line] | None:
         """The statements, evenly spaced and without comments except gaps; None if they do not parse."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from apimine.groum import form
 from apimine.groum.slicer import Slice, TracedSlice, short_name, slice_around
 from apimine.index.uses import Site
-from apimine.patterns.examples.masking import SUSPICIOUS, mask_text
+from apimine.patterns.examples.masking import is_suspicious, mask_text
 from apimine.patterns.examples.outline import Outline
 from apimine.patterns.examples.secrets import secret_constants
 
@@ -128,5 +128,5 @@ def _arguments(call: form.Call, site: Site) -> list[str]:
 @lru_cache(maxsize=1)
 def _secrets(function: form.Function, code: bytes) -> set[form.Constant]:
     names = [" ".join((call.target.api, *call.target.parameter_names)) for call in function.calls]
-    is_worth_a_look = SUSPICIOUS.search(" ".join([code[function.start : function.end].decode(), *names]))
+    is_worth_a_look = is_suspicious(" ".join([code[function.start : function.end].decode(), *names]))
     return secret_constants(Outline(function.body)) if is_worth_a_look else set()

@@ -21,7 +21,7 @@ from apimine.patterns import summary
 from apimine.patterns.answer import Answer, LeftOut, Location, Pattern
 from apimine.patterns.copies import originals
 from apimine.patterns.description import Described, Describer
-from apimine.patterns.examples.choice import Brief, Made, best_example, example_of
+from apimine.patterns.examples.choice import MISSING_STEP, Brief, Made, best_example, example_of
 from apimine.patterns.examples.planning import Custom, takes_code
 from apimine.patterns.finding import Found, find
 from apimine.patterns.hints import handed_on
@@ -96,10 +96,7 @@ def grouped(
         _candidates(list(filter(is_pinned, members)) or list(filterfalse(is_hidden, members)), custom, method)
         for members, custom in zip(clusters, customs, strict=True)
     ]
-    briefs = [
-        Brief(found.api, [(member.usage, handicap) for member, handicap in candidates], custom)
-        for custom, candidates in zip(customs, ranked, strict=True)
-    ]
+    briefs = [_brief(found.api, candidates, custom) for custom, candidates in zip(customs, ranked, strict=True)]
     examples = executor.map("Writing examples", partial(best_example, found.search), briefs, start_workers=False)
     groups: dict[int, Group] = {}
     for number, (members, candidates, made) in enumerate(zip(clusters, ranked, examples, strict=True)):
@@ -166,14 +163,21 @@ def _candidates(members: Sequence[Member], custom: Custom, method: Method) -> li
     def forecast(member: Member) -> float:
         return (
             handicap(member)
-            + 2.5 * len(shared.difference(member.usage.description.slice.steps))
+            + MISSING_STEP * len(shared.difference(member.usage.description.slice.steps))
             + 0.3 * min(member.usage.description.clutter, 10)
             + 0.3 * min(len(member.usage.offsets) - 1, 5)
+            + 0.01 * len(member.usage.lines)
         )
 
     chosen = sorted(members, key=forecast)[:CANDIDATES]
     least = min(map(handicap, chosen))
     return [(member, handicap(member) - least) for member in chosen]
+
+
+def _brief(api: str, candidates: Sequence[tuple[Member, float]], custom: Custom) -> Brief:
+    shared = set(filter(takes_code, custom.shared))
+    lacks = [len(shared.difference(member.usage.description.slice.steps)) for member, _ in candidates]
+    return Brief(api, [(member.usage, handicap) for member, handicap in candidates], custom, lacks)
 
 
 def _custom(members: Sequence[Member]) -> Custom:

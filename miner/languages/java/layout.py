@@ -1,9 +1,13 @@
 """Formats Java statements in the usual way, whatever their author's habits."""
 
+import re
+from typing import NamedTuple
+
 from tree_sitter import Node
 
 from apimine.languages.java.grammar import PARSER
-from apimine.languages.style import Line, Token, Word, leaves
+from apimine.languages.java.outline import COMMENT, OPAQUE
+from apimine.languages.style import Line, Text, Token, Word, leaves
 
 GAP = "// ..."
 HOLE = "/* ... */"
@@ -23,10 +27,25 @@ _WHOLE_VALUES = frozenset({"variable_declarator", "argument_list", "assignment_e
 _LOOSE_OPERATORS = frozenset({"&&", "||", "?", ":", "+"})
 _COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">="})
 _FOR_HEADS = frozenset({"for_statement", "resource_specification"})
+_TEXT = re.compile(rb"%s|%s|/\*.*" % (OPAQUE, COMMENT), re.DOTALL)
+
+
+class _Leaf(NamedTuple):
+    """A token with what is around it, since asking a node for its parent walks down from the root."""
+
+    node: Node
+    kind: str
+    group: Node
+    parent: str  # the kind of `group`
+    grandparent: str
 
 
 def tokens(code: bytes) -> list[Token]:
     return list(leaves(PARSER.parse(code).root_node, _STRINGS, _COMMENTS))
+
+
+def texts(code: bytes) -> list[Text]:
+    return [Text(*found.span(), found[0].startswith(b"/")) for found in _TEXT.finditer(code)]
 
 
 def lines(code: bytes) -> list[Line] | None:
@@ -34,48 +53,54 @@ def lines(code: bytes) -> list[Line] | None:
     root = PARSER.parse(wrapped).root_node
     if root.has_error:
         return None
+    found: list[_Leaf] = []
+    _add_leaves(root, root.type, "", found)
     result: list[Line] = []
-    previous: Node | None = None
+    previous: _Leaf | None = None
     depth = nesting = 0
     outer_nesting: list[int] = []
-    for start, end, kind, node in leaves(root, _STRINGS, _COMMENTS):
-        text = wrapped[start:end].decode(errors="replace")
-        if not len(_OPENING) <= start < len(_OPENING) + len(code) or (kind == "comment" and text not in (GAP, HOLE)):
+    for leaf in found:
+        node, kind, group, parent, grandparent = leaf
+        start, end = node.byte_range
+        text, at = wrapped[start:end].decode(errors="replace"), start - len(_OPENING)
+        if not 0 <= at < len(code) or (kind in _COMMENTS and text not in (GAP, HOLE)) or _is_needless(leaf):
             continue
-        if _is_needless(node):
-            continue
-        if text == "}" and _parent(node) in _BODIES:
-            depth -= 1 + _has_groups(node)
+        if kind == "}" and parent in _BODIES:
+            depth -= 1 + _has_groups(group)
             nesting = outer_nesting.pop() if outer_nesting else 0
-        if previous is None or _starts_line(previous, node, text):
-            is_label = _parent(node) == "switch_label" and _parent(node.parent) == "switch_block_statement_group"
+        if previous is None or _starts_line(previous, leaf):
+            is_label = parent == "switch_label" and grandparent == "switch_block_statement_group"
             result.append(Line(depth - is_label, []))
-        is_spaced = previous is not None and _is_spaced(previous, node)
-        result[-1].words.append(Word(start - len(_OPENING), text, is_spaced, _break_rank(previous, node, nesting)))
-        if text == "{" and _parent(node) in _BODIES:
-            depth += 1 + _has_groups(node)
+        is_spaced = previous is not None and _is_spaced(previous, leaf)
+        result[-1].words.append(Word(at, text, is_spaced, _break_rank(previous, leaf, nesting) if previous else 0))
+        if kind == "{" and parent in _BODIES:
+            depth += 1 + _has_groups(group)
             outer_nesting.append(nesting)
             nesting = 0
-        nesting += (text == "(") - (text == ")")
-        previous = node
+        nesting += (kind == "(") - (kind == ")")
+        previous = leaf
     return result
 
 
-def _parent(node: Node | None) -> str:
-    parent = node and node.parent
-    return parent.type if parent else ""
+def _add_leaves(group: Node, parent: str, grandparent: str, found: list[_Leaf]) -> None:
+    for node in group.children:
+        kind = node.type
+        if node.child_count and kind not in _STRINGS:
+            _add_leaves(node, kind, parent, found)
+        else:
+            found.append(_Leaf(node, kind, group, parent, grandparent))
 
 
-def _is_needless(token: Node) -> bool:
+def _is_needless(leaf: _Leaf) -> bool:
     """Whether it is a parenthesis around a single term or a whole value, or casts a variable's value to Object."""
-    group = token.parent
-    if group and group.type == "cast_expression" and _parent(group) == "variable_declarator":
+    token, _, group, parent, outside = leaf
+    if parent == "cast_expression" and outside == "variable_declarator":
         return group.children[1].text == b"Object" and token in group.children[:3]
-    if token.is_named or group is None or group.type != "parenthesized_expression":
+    if parent != "parenthesized_expression" or token.is_named:
         return False
-    outside, inside = _parent(group), group.named_children[-1].type
     if outside.endswith("_statement") or outside == "switch_expression":
         return False
+    inside = group.named_children[-1].type
     if outside == "binary_expression" and _operator(group.parent) in ("&&", "||"):
         return inside in (*_TERMS, "unary_expression") or _operator(group.named_children[-1]) in _COMPARISONS
     return inside in _TERMS or (outside in _WHOLE_VALUES and inside != "assignment_expression")
@@ -86,67 +111,58 @@ def _operator(node: Node | None) -> str:
     return operator.type if operator else ""
 
 
-def _has_groups(brace: Node) -> bool:
+def _has_groups(body: Node) -> bool:
     """Whether a switch has `case x:` labels, whose statements are indented once more."""
-    block = brace.parent
-    return bool(block and any(child.type == "switch_block_statement_group" for child in block.children))
+    return body.type == "switch_block" and any(child.type == "switch_block_statement_group" for child in body.children)
 
 
-def _starts_line(previous: Node, node: Node, text: str) -> bool:
-    before, parent = previous.type, _parent(previous)
-    if text == GAP or before == "line_comment":
-        return True
-    if text == "}" and _parent(node) in _BODIES:
+def _starts_line(previous: _Leaf, leaf: _Leaf) -> bool:
+    before, parent, kind = previous.kind, previous.parent, leaf.kind
+    if "line_comment" in (kind, before) or (kind == "}" and leaf.parent in _BODIES):
         return True
     if before == ";":
-        return parent not in _FOR_HEADS and not _is_for_initialiser(previous.parent)
+        is_initialiser = parent == "local_variable_declaration" and previous.grandparent == "for_statement"
+        return parent not in _FOR_HEADS and not is_initialiser
     if before == "}" and parent in _BODIES:
-        return text not in _AFTER_BRACE and not (text == "while" and _parent(node) == "do_statement")
+        return kind not in _AFTER_BRACE and not (kind == "while" and leaf.parent == "do_statement")
     if before == ":":
-        return parent in _LABELS and text != "{"
-    return (before == "{" and parent in _BODIES) or (parent == "marker_annotation" and previous.text == b"Override")
+        return parent in _LABELS and kind != "{"
+    is_override = parent == "marker_annotation" and previous.node.text == b"Override"
+    return (before == "{" and parent in _BODIES) or is_override
 
 
-def _is_for_initialiser(declaration: Node | None) -> bool:
-    return (
-        declaration is not None
-        and declaration.type == "local_variable_declaration"
-        and _parent(declaration) == "for_statement"
-    )
-
-
-def _is_spaced(previous: Node, node: Node) -> bool:
-    before, kind = previous.type, node.type
+def _is_spaced(previous: _Leaf, leaf: _Leaf) -> bool:
+    before, kind = previous.kind, leaf.kind
     if before in _NEVER_AFTER or kind in _NEVER_BEFORE:
         return False
-    outside, parent = _parent(previous), _parent(node)
+    outside, parent = previous.parent, leaf.parent
     if kind == "(":
-        is_declaration = parent == "formal_parameters" and _parent(node.parent) != "lambda_expression"
+        is_declaration = parent == "formal_parameters" and leaf.grandparent != "lambda_expression"
         if parent in _HUGGING or is_declaration:
             return False
     if (kind in ("<", ">") and parent in _ANGLED) or (before == "<" and outside in _ANGLED):
         return False
-    if before == ">" and outside == "type_arguments" and _parent(previous.parent) == "method_invocation":
+    if before == ">" and outside == "type_arguments" and previous.grandparent == "method_invocation":
         return False
     if (before == "{" and outside not in _BODIES) or (kind == "}" and parent not in _BODIES):
         return False
-    if outside in ("unary_expression", "update_expression") and not previous.is_named and previous.next_sibling:
+    is_operator = outside in ("unary_expression", "update_expression") and not previous.node.is_named
+    if is_operator and previous.node.next_sibling:
         return kind == before
-    if kind in ("++", "--") and node.prev_sibling:
+    if kind in ("++", "--") and leaf.node.prev_sibling:
         return False
     return not (kind == ":" and parent in _LABELS)
 
 
-def _break_rank(previous: Node | None, node: Node, nesting: int) -> int:
+def _break_rank(previous: _Leaf, leaf: _Leaf, nesting: int) -> int:
     """Long lines break as far outside as they can: first at operators and commas, then in chains, then after `(`."""
-    if previous is None:
-        return 0
-    if previous.type == ";":
+    before, kind = previous.kind, leaf.kind
+    if before == ";":
         return 1
-    is_operator = not node.is_named and _parent(node) in ("binary_expression", "ternary_expression")
-    if is_operator or previous.type == ",":
-        is_tight = is_operator and node.type not in _LOOSE_OPERATORS
-        return 0 if _parent(previous) in _ANGLED else 3 * nesting + 2 + is_tight
-    if node.type == "." and previous.type == ")":
+    is_operator = leaf.parent in ("binary_expression", "ternary_expression") and not leaf.node.is_named
+    if is_operator or before == ",":
+        is_tight = is_operator and kind not in _LOOSE_OPERATORS
+        return 0 if previous.parent in _ANGLED else 3 * nesting + 2 + is_tight
+    if kind == "." and before == ")":
         return 3 * nesting + 3
-    return 3 * nesting + 4 if previous.type == "(" and node.type != ")" and _parent(previous) in _HUGGING else 0
+    return 3 * nesting + 4 if before == "(" and kind != ")" and previous.parent in _HUGGING else 0

@@ -17,8 +17,8 @@ from apimine.languages.java.grammar import GRAMMAR, PARSER
 _MAX_DEPTH = 14  # of braces in one body
 _MAX_GAPS = 4000  # tree-sitter searches its list of ranges from the start
 _MAX_RETRIES = 50  # bodies that are parsed one at a time to find which has the error
-_COMMENT = rb"/\*[^*]*+\*++(?:[^/*][^*]*+\*++)*+/"
-_OPAQUE = rb'//[^\n]*+|"""(?:[^"\\]++|\\.|"(?!""))*+"""|"(?:[^"\\\n]++|\\.)*+"|' + rb"'(?:[^'\\\n]++|\\.)*+'"
+COMMENT = rb"/\*[^*]*+\*++(?:[^/*][^*]*+\*++)*+/"
+OPAQUE = rb'//[^\n]*+|"""(?:[^"\\]++|\\.|"(?!""))*+"""|"(?:[^"\\\n]++|\\.)*+"|' + rb"'(?:[^'\\\n]++|\\.)*+'"
 # Taking something else for a class's header costs only time.
 _CLASS_KEYWORD = re.compile(rb"class\b|interface\b|enum\b|record\b")
 _METHOD_HEADER = re.compile(rb"\s(?:\s++|//[^\n]*+)*+[\w@<][^;={}]*+(?<=[\s)])")
@@ -37,8 +37,8 @@ def _patterns() -> tuple[re.Pattern[bytes], re.Pattern[bytes]]:
     """What comes before the next brace or block comment; and a whole block."""
     block = b"(?!)"
     for _ in range(_MAX_DEPTH):
-        block = rb"""\{(?:[^{}"'/]++|%s|%s|%s|/(?!\*))*+\}""" % (block, _OPAQUE, _COMMENT)
-    stretch = rb"""((?:[^{"'/]++|%s|/(?!\*))*+)(?:(%s)|\{)""" % (_OPAQUE, _COMMENT)
+        block = rb"""\{(?:[^{}"'/]++|%s|%s|%s|/(?!\*))*+\}""" % (block, OPAQUE, COMMENT)
+    stretch = rb"""((?:[^{"'/]++|%s|/(?!\*))*+)(?:(%s)|\{)""" % (OPAQUE, COMMENT)
     return re.compile(stretch, re.DOTALL), re.compile(block, re.DOTALL)
 
 

@@ -32,6 +32,7 @@ class _JavaStyle:
     class_words = frozenset({b"super", b"this"})
     reserved = frozenset(_KEYWORDS.split())
     tokens = staticmethod(layout.tokens)
+    texts = staticmethod(layout.texts)
     lines = staticmethod(layout.lines)
 
     def declare(self, name: str, type: Wanted, value: str | None, welcome: Welcome) -> Declaration:

@@ -3,7 +3,7 @@
 import tree_sitter_python
 from tree_sitter import Language, Node, Parser
 
-from apimine.languages.style import WIDTH, Line, Token, Word, leaves
+from apimine.languages.style import WIDTH, Line, Text, Token, Word, leaves
 
 _PARSER = Parser(Language(tree_sitter_python.language()))
 _MAX_DEPTH = 200  # of the tree; finding the parent of a node takes time in proportion
@@ -24,6 +24,10 @@ _SPACED = frozenset({"assignment", "augmented_assignment", "comparison_operator"
 
 def tokens(code: bytes) -> list[Token]:
     return list(leaves(_PARSER.parse(code).root_node, _STRINGS, _COMMENTS))
+
+
+def texts(code: bytes) -> list[Text]:
+    return [Text(start, end, kind == "comment") for start, end, kind, _ in tokens(code) if kind != "code"]
 
 
 def lines(code: bytes) -> list[Line] | None:
@@ -97,7 +101,8 @@ def _is_needless(token: Node) -> bool:
         # A single call can break in its own parentheses; a chain of them needs the outer ones.
         return b"(" not in (group.named_children[0].children[0].text or b"") or is_short
     is_whole = _parent(group) in _WHOLE_VALUES and inside not in _NEEDS_PARENTHESES
-    return inside in _BRACKETED or (is_short and (inside in _TERMS or is_whole))
+    is_argument = is_whole and _parent(group) == "argument_list"
+    return inside in _BRACKETED or is_argument or (is_short and (inside in _TERMS or is_whole))
 
 
 def _depth_if_first(token: Node) -> int | None:

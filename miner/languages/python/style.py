@@ -21,13 +21,16 @@ class _PythonStyle:
     reserved = frozenset(keyword.kwlist)
     class_words = frozenset({b"super"})
     tokens = staticmethod(layout.tokens)
+    texts = staticmethod(layout.texts)
     lines = staticmethod(layout.lines)
 
     def declare(self, name: str, type: Wanted, value: str | None, welcome: Welcome) -> Declaration:
-        if value is None and isinstance(type, PythonType) and welcome(type.name, type.origin):
-            imports: set[str] = set()
-            if annotation := type.targets.spelling.annotation(type.instance, imports):
-                return Declaration(f"{name}: {annotation} = ...", tuple(sorted(imports)))
+        if value is None and isinstance(type, PythonType):
+            for general in type.generalisations():
+                imports: set[str] = set()
+                annotation = type.targets.spelling.annotation(general.instance, imports)
+                if annotation and welcome(general.name, general.origin):
+                    return Declaration(f"{name}: {annotation} = ...", tuple(sorted(imports)))
         if value and "\n" in value:
             value = f"({value})"  # its own parentheses are no part of a value's text
         return Declaration("" if value == "" else f"{name} = {value or '...'}", ())

@@ -1,8 +1,8 @@
 """Makes examples of a pattern's best candidates, and takes the cleanest."""
 
 import logging
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, suppress
 from typing import NamedTuple
 
 from apimine.corpora.base import Provenance
@@ -21,7 +21,9 @@ from apimine.patterns.examples.subgraph import shown_graph
 from apimine.patterns.examples.writing import Writer, Written
 from apimine.patterns.phrases import Phrase, Phraser
 
-_GOOD_ENOUGH = 0.5  # how much worse than the next candidate could at best be
+MISSING_STEP = 2.5  # the cost of not showing a call or control structure that the pattern shares
+# Another candidate is tried if it could gain this much for each one tried, and for each line of its function.
+_GAIN_A_TRY, _GAIN_A_LINE = 1, 0.02
 _REMOTE = 2  # the depth from which it no longer matters where a value came from
 _WIDE = 70  # columns
 
@@ -32,6 +34,7 @@ class Brief(NamedTuple):
     api: str
     candidates: list[tuple[Usage[Described], float]]  # best first, each with its handicap
     custom: Custom
+    lacks: Sequence[int] = ()  # how many of the shared steps each candidate does not have, where that is known
 
 
 class Made(NamedTuple):
@@ -57,24 +60,30 @@ class _Draft(NamedTuple):
 def best_example(search: Search[Described], brief: Brief) -> Made | None:
     """None if no candidate can be made into an example."""
     best: tuple[float, int, _Draft] | None = None
-    for number, (usage, handicap) in enumerate(brief.candidates):
-        if best is not None and best[0] <= handicap + _GOOD_ENOUGH:
-            break
-        try:
-            drafts = list(_drafts(search.site(usage), brief))
-        except SourcesChangedError:
-            raise
-        except Exception as error:  # mined code holds anything, and another candidate will do
-            logging.getLogger("apimine").debug("no example from %s: %r", usage.file.path, error, exc_info=True)
-            continue
-        for draft in drafts:
-            if best is None or handicap + draft.cost < best[0]:
-                best = handicap + draft.cost, number, draft
-    if best is None:
-        first = brief.candidates[0][0].file.path
-        logging.getLogger("apimine").warning("no example could be made of uses like that in %s", first)
-        return None
-    return _finish(*best[1:])
+    tried = 0
+    with ExitStack() as releases:
+        for number, (usage, handicap) in enumerate(brief.candidates):
+            least = handicap + MISSING_STEP * sum(brief.lacks[number : number + 1])
+            if best is not None and best[0] - least <= _GAIN_A_TRY * tried + _GAIN_A_LINE * len(usage.lines):
+                continue
+            tried += 1
+            try:
+                site = search.site(usage)
+                releases.callback(site.groum.release)
+                drafts = list(_drafts(site, brief))
+            except SourcesChangedError:
+                raise
+            except Exception as error:  # mined code holds anything, and another candidate will do
+                logging.getLogger("apimine").debug("no example from %s: %r", usage.file.path, error, exc_info=True)
+                continue
+            for draft in drafts:
+                if best is None or handicap + draft.cost < best[0]:
+                    best = handicap + draft.cost, number, draft
+        if best is not None:
+            return _finish(*best[1:])
+    first = brief.candidates[0][0].file.path
+    logging.getLogger("apimine").warning("no example could be made of uses like that in %s", first)
+    return None
 
 
 def example_of(made: Made, location: Location, origin: Provenance, centrality: float, specificity: float) -> Example:
@@ -116,7 +125,7 @@ def _drafts(site: Site, brief: Brief) -> Iterator[_Draft]:
 def _cost(planner: Planner, selection: Selection, written: Written) -> float:
     """How far an example is from the ideal; a line too many costs 0.3."""
     missing = sum(
-        2.5 if takes_code(step) else 1
+        MISSING_STEP if takes_code(step) else 1
         for step in planner.custom.shared
         if step not in planner.depths or not planner.shown_node(selection, written.shown, step)
     )

@@ -16,7 +16,7 @@ def whole_function(site: Site, secrets: Collection[form.Constant]) -> Listing:
     line_start = site.code.rfind(b"\n", 0, function.start) + 1
     start = function.start if site.code[line_start : function.start].strip() else line_start
     code = site.code[start : function.end]
-    text = masked(code, style_of(site.language).tokens(code), secrets, start).decode()
+    text = masked(code, style_of(site.language).texts(code), secrets, start).decode()
     marked, line, counted = [], 1, 0
     for mark in sorted(node.source.at - start for node in site.calls if isinstance(node.source, form.Call)):
         line, counted = line + code.count(b"\n", counted, mark), mark

@@ -4,13 +4,13 @@ Every repetition that can fail to match is bounded, so that no text makes a patt
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from enum import IntEnum
 from functools import cache, lru_cache
 from itertools import pairwise
 
 from apimine.groum.form import Constant
-from apimine.languages.style import Token
+from apimine.languages.style import Text
 from apimine.patterns.examples.commands import password_words
 
 MASK = "****"
@@ -79,10 +79,18 @@ _LONG_WORD = re.compile(r"[A-Za-z0-9+/_-]{24,}={0,2}")
 _OPEN_SETTING = re.compile(rf"""(?:{_SETTING}(?: ?= ?|\\?": ?)(?:\\?["'])?|Bearer |Basic |--password )$""")
 _OPEN_URL = re.compile(r"://[^\s/:@]{0,100}:$")
 _COMMAND_WORD = re.compile(r"""(?:(?<=-p')|(?<=-p ')|(?<=word '))[^\s'"\\][^'"\\\n]{0,99}(?=\\?')|[^\s"'\\]+""")
-SUSPICIOUS = re.compile(
-    r"(?i)pass|pw|psw|secret|cred|auth|key|token|sig|cookie|session|log[io]n|connect|senha|pin(?![gt])|otp|://"
-    r"""|Bearer |Basic |["' ]--?u|hmac|jwt|fernet|aes|base64|bind|create_?\w{0,5}user"""
+# These two are for text in lower case: ignoring case in the search takes several times as long.
+_CUES = "pass|pw|psw|secret|cred|auth|key|token|sig|session|senha|://|bearer |basic "
+_SUSPICIOUS = re.compile(
+    rf"""{_CUES}|cookie|log[io]n|connect|pin(?![gt])|otp|["' ]--?u|hmac|jwt|fernet|aes|base64|bind"""
+    r"|create_?\w{0,5}user"
 )
+# No pattern of `_IN_TEXT` or `_IN_COMMENT` matches without one of these.
+_TEXT_CUE = re.compile(
+    rf"{_CUES}|jdbc:|appid=|identified |akia|asia|eyj|gh[pousr]_|github_|glpat-|xox|k_live|k_test|sk-|hf_|npm_|pypi-"
+    r"|aiza|hooks|/home/|users|documents and"
+)
+_NAMED = re.compile(r"\b(\w{1,100})(?:\s*+:\s*+(?:Optional\s*+\[\s*+)?(?:str|bytes)\b[\w\s|\]]*?)?\s*+=\s*+$")
 
 Edits = Mapping[int, tuple[int, str]]  # from where a span starts to where it ends, and what takes its place
 
@@ -99,6 +107,11 @@ class Suspicion(IntEnum):
 @lru_cache(maxsize=4096)
 def _words(name: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z0-9])|[\W_]+", " ", name[-100:]).lower().strip()
+
+
+def is_suspicious(code: str) -> bool:
+    """Whether it has a word that can lead to a secret."""
+    return _SUSPICIOUS.search(code.lower()) is not None
 
 
 def is_secret_name(name: str) -> bool:
@@ -151,7 +164,7 @@ def names_a_setting(name: str, literal: str) -> bool:
         return False
     is_echo = _words(text.rpartition(".")[2]) in _words(name)
     if suspicion_of(name) == Suspicion.LIKELY:
-        return is_echo or ("." in text and bool(SUSPICIOUS.search(text)))
+        return is_echo or ("." in text and is_suspicious(text))
     is_key = _words(name).endswith(("key", "header")) and "." in text
     return name.isupper() and is_secret_name(text) and (is_key or is_echo)
 
@@ -171,7 +184,7 @@ def _text_patterns() -> list[re.Pattern[str]]:
 
 def mask_text(text: str) -> str:
     """Masks the secrets inside a string literal or a comment."""
-    for pattern in _text_patterns():
+    for pattern in _text_patterns() if _TEXT_CUE.search(text.lower()) else ():
         text = pattern.sub(rf"\1{MASK}", text)
     return _LONG_WORD.sub(lambda word: MASK if _looks_random(word[0]) else word[0], _mask_command(text))
 
@@ -206,27 +219,25 @@ def mask_literal(literal: str) -> str:
     return quoted[1] + option + (MASK[0] if is_character else MASK) + quoted[2]
 
 
-def mask_tokens(code: bytes, tokens: Sequence[Token]) -> Iterator[tuple[int, int, str]]:
+def mask_texts(code: bytes, texts: Iterable[Text]) -> Iterator[tuple[int, int, str]]:
     """Edits that mask strings and comments by their own text, and by the name that they are given."""
-    for position, token in enumerate(tokens):
-        if token.kind == "code":
-            continue
-        *before, text = [code[each.start : each.end].decode() for each in tokens[max(position - 10, 0) : position + 1]]
-        if token.kind == "comment":
+    for start, end, is_comment in texts:
+        text = code[start:end].decode()
+        if is_comment:
             shown = _mask_comment(text)
-        elif _is_named_secret(before, text):
+        elif _is_named_secret(code[max(start - 200, 0) : start], text):
             shown = mask_literal(text)
         elif quotes := next((quotes for quotes in _DOCSTRING_QUOTES if text.endswith(quotes)), ""):
             shown = mask_prose(text.removesuffix(quotes)) + quotes
         else:
             shown = mask_text(text)
         if shown != text:
-            yield token.start, token.end, shown
+            yield start, end, shown
 
 
-def masked(code: bytes, tokens: Sequence[Token], secrets: Iterable[Constant], offset: int = 0) -> bytes:
-    """The code with its tokens and the given literals masked. It starts at `offset` in the text that has these."""
-    edits = {start: (end, text) for start, end, text in mask_tokens(code, tokens)}
+def masked(code: bytes, texts: Iterable[Text], secrets: Iterable[Constant], offset: int = 0) -> bytes:
+    """The code with its texts and the given literals masked. It starts at `offset` in the text that has these."""
+    edits = {start: (end, text) for start, end, text in mask_texts(code, texts)}
     for secret in secrets:
         if 0 <= secret.start - offset < len(code):
             edits[secret.start - offset] = secret.end - offset, mask_literal(secret.text)
@@ -243,18 +254,17 @@ def spliced(code: bytes, edits: Edits) -> bytes:
     return b"".join([*pieces, code[at:]])
 
 
-def _is_named_secret(before: Sequence[str], literal: str) -> bool:
+def _is_named_secret(before: bytes, literal: str) -> bool:
     """For what is no part of a function's body, such as `password: str = "…"` among its parameters."""
-    if before[-1:] != ["="] or "{" in literal or " " in literal:
+    if not before.rstrip().endswith(b"=") or "{" in literal or " " in literal:
         return False
-    head = " ".join(before)[-200:]
-    named = re.search(r"\b(\w+) : (?:Optional \[ )?(?:str|bytes)\b[\w |\]]* =$", head) or re.search(r"\b(\w+) =$", head)
+    named = _NAMED.search(before.decode(errors="ignore"))
     return named is not None and is_secret(literal, suspicion_of(named[1])) and not names_a_setting(named[1], literal)
 
 
 def mask_unresolved(code: str) -> str:
     """In code that is commented out or broken no name is resolved, so any string may be the password."""
-    if not re.search(r"(?i)pass|pwd|secret|cred|auth|log[io]n|connect", code):
+    if not re.search(r"pass|pwd|secret|cred|auth|log[io]n|connect", code.lower()):
         return code
     return re.sub(_COMMENTED_OUT_STRING, lambda found: found[0] if is_harmless(found[3]) else found[1] + MASK, code)
 
@@ -265,4 +275,5 @@ def _mask_comment(text: str) -> str:
 
 def mask_prose(text: str) -> str:
     """Also masks what a comment or a docstring says in words, as in `the password is x1`."""
-    return re.sub(_IN_COMMENT, rf"\1{MASK}", mask_text(text))
+    text = mask_text(text)
+    return re.sub(_IN_COMMENT, rf"\1{MASK}", text) if _TEXT_CUE.search(text.lower()) else text

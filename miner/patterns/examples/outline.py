@@ -8,6 +8,7 @@ from typing import NamedTuple
 from apimine.groum import form
 
 JUMPS = ("return", "throw", "break", "continue")
+_HOLDERS = (form.Closure, form.Inline)  # of statements
 
 
 @dataclass(eq=False, repr=False)
@@ -84,15 +85,19 @@ class Outline:
         self.expressions.append((place, expression))
         if isinstance(expression, form.Read):
             self.uses[expression.variable].append(expression.start)
-        elif isinstance(expression, form.Assign):
+            return
+        if isinstance(expression, form.Constant):
+            return
+        if isinstance(expression, form.Assign):
             for read in targets(expression.target):
                 certain = range(expression.end, certain_until if expression.value else 0)
                 self.assignments[read.variable].append(Assignment(place, expression, certain))
-        elif isinstance(expression, form.Closure):
-            self.parameters.update(dict.fromkeys(expression.parameters, place))
-            if has_block(expression):
-                self._add_body(expression.body, place, expression)
-        self.places.update(dict.fromkeys(_inner_statements(expression), place))
+        elif isinstance(expression, _HOLDERS):
+            self.places.update(dict.fromkeys(_inner_statements(expression), place))
+            if isinstance(expression, form.Closure):
+                self.parameters.update(dict.fromkeys(expression.parameters, place))
+                if has_block(expression):
+                    self._add_body(expression.body, place, expression)
         for position, part in enumerate(parts(expression)):
             self._add_expression(part, place, certain_until if always_runs(expression, position) else 0)
 
@@ -102,7 +107,7 @@ def always_runs(expression: form.Expression, position: int) -> bool:
     is_logical = isinstance(expression, form.Operation) and expression.operator in ("and", "or")
     if is_logical or isinstance(expression, form.Conditional):
         return position == 0
-    return not isinstance(expression, form.Closure | form.Inline)
+    return not isinstance(expression, _HOLDERS)
 
 
 def has_block(closure: form.Closure) -> bool:
@@ -122,8 +127,9 @@ def _inner_statements(expression: form.Expression) -> list[form.Statement]:
 
 def parts(expression: form.Expression) -> Sequence[form.Expression]:
     """The expressions directly inside another, also those of a comprehension or a lambda without a block."""
-    inner = _inner_statements(expression)
-    return [part for statement in inner for part in form.own_expressions(statement)] or form.children(expression)
+    if isinstance(expression, _HOLDERS):
+        return [part for statement in _inner_statements(expression) for part in form.own_expressions(statement)]
+    return form.children(expression)
 
 
 def walk(expressions: Iterable[form.Expression]) -> list[form.Expression]:

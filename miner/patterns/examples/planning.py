@@ -126,8 +126,10 @@ class Planner:
         guests = [source for source in members if source.target.origin != "platform" and source.target.owner]
         owners = {source.target.owner for source in guests if not source.receiver or source.target.origin != "project"}
 
+        api = self.api  # a closure over `self` would make a cycle, which is slow to collect
+
         def welcome(name: str, origin: form.Origin) -> bool:
-            return origin == "platform" or name in owners or (origin != "unknown" and is_companion(self.api, name))
+            return origin == "platform" or name in owners or (origin != "unknown" and is_companion(api, name))
 
         related = set(_sources(node for nodes in self.traced.nodes.values() for node in nodes))
         site = self.site

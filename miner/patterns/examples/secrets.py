@@ -52,8 +52,11 @@ class _Holder(NamedTuple):
 def secret_constants(outline: Outline) -> set[form.Constant]:
     initials = {variable: variable.initial for variable in outline.uses if variable.initial}
     expressions = [*(expression for _, expression in outline.expressions), *walk(initials.values())]
+    if not any(isinstance(each, form.Constant) and each.kind in ("string", "number") for each in expressions):
+        return set()
     holders = [holder for variable, value in initials.items() for holder in _given_to(variable.name, value)]
-    holders += [holder for expression in expressions for holder in _secret_parts(expression)]
+    compounds = [expression for expression in expressions if not isinstance(expression, (form.Read, form.Constant))]
+    holders += [holder for expression in compounds for holder in _secret_parts(expression)]
     holders += _appended(expressions)
     found: set[form.Constant] = set()
     seen: set[tuple[form.Expression | form.Variable, Suspicion]] = set()
@@ -98,8 +101,9 @@ def _text_of(expression: form.Expression) -> str:
 
 
 def _given_to(name: str, value: form.Expression) -> Iterator[_Holder]:
-    if not (isinstance(value, form.Constant) and names_a_setting(name, value.text)):
-        yield _Holder(value, suspicion_of(name), is_named=True)
+    suspicion = suspicion_of(name)
+    if suspicion and not (isinstance(value, form.Constant) and names_a_setting(name, value.text)):
+        yield _Holder(value, suspicion, is_named=True)
 
 
 def _name_of(expression: form.Expression) -> str:
@@ -167,9 +171,9 @@ def _formatted(template: form.Expression, values: Sequence[form.Expression]) -> 
 
 
 def _on_command_line(arguments: Sequence[form.Expression]) -> Iterator[_Holder]:
-    words = [_word(argument) for argument in arguments]
+    words = [_word(argument) for argument in arguments] if len(arguments) > 2 else []
     # Options that come first are being declared, as in `add_argument("-u", "--user", "-p", "pass")`.
-    if len(words) > 2 and not words[0].startswith("-"):
+    if words and not words[0].startswith("-"):
         for position, kept in password_words(words):
             argument = arguments[position]
             is_joined = kept and operator_of(argument) in ("concat", "+")

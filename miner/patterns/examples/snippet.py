@@ -6,7 +6,7 @@ from apimine.groum.form import Constant, Function
 from apimine.index.view import deep_recursion
 from apimine.languages import front_end, style_of
 from apimine.languages.base import Documentation, Environment, File
-from apimine.patterns.examples.masking import SUSPICIOUS, mask_prose, masked
+from apimine.patterns.examples.masking import is_suspicious, mask_prose, masked
 from apimine.patterns.examples.outline import Outline
 from apimine.patterns.examples.secrets import secret_constants
 
@@ -34,17 +34,17 @@ def analysed(language: str, code: bytes) -> list[Function]:
 
 def masked_snippet(language: str, code: bytes) -> bytes:
     secrets: list[Constant] = []
-    if SUSPICIOUS.search(code.decode()):
+    if is_suspicious(code.decode()):
         with deep_recursion():
             for function in analysed(language, code):
                 secrets += secret_constants(Outline(function.body))
-    return masked(code, style_of(language).tokens(code), secrets)
+    return masked(code, style_of(language).texts(code), secrets)
 
 
 def masked_declaration(language: str, declaration: str) -> str:
     """A parameter's default can be a secret."""
     code = declaration.encode()
-    return masked(code, style_of(language).tokens(code), ()).decode() if "=" in declaration else declaration
+    return masked(code, style_of(language).texts(code), ()).decode() if "=" in declaration else declaration
 
 
 def shown_documentation(language: str, entry: Documentation) -> Documentation:

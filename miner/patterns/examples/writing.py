@@ -6,7 +6,7 @@ from itertools import accumulate, groupby
 
 from apimine.groum import form
 from apimine.languages.style import INDENT, Line, Wanted, lay_out
-from apimine.patterns.examples.masking import mask_literal, mask_tokens
+from apimine.patterns.examples.masking import mask_literal, mask_texts
 from apimine.patterns.examples.naming import name_for
 from apimine.patterns.examples.outline import Place, plain_assignment, walk
 from apimine.patterns.examples.rewriting import NEW_LINE, Edit
@@ -57,7 +57,7 @@ class Writer:
         lines = self.style.lines(code)
         if not lines or not marks:
             return None
-        masked = {start: text for start, _, text in mask_tokens(code, self.style.tokens(code))}
+        masked = {start: text for start, _, text in mask_texts(code, self.style.texts(code))}
         for line in lines:
             line.words = [word._replace(text=masked.get(word.start, word.text)) for word in line.words]
         laid_out, marked = lay_out(self._without_spare_gaps(lines), marks)
