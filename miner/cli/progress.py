@@ -34,9 +34,9 @@ class Bar(logging.Handler):
                 from rich.console import Console
                 from rich.progress import Progress
 
-                self.display = Progress(
-                    console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False
-                )
+                console = Console(stderr=True)
+                console.width -= len("^C ")  # or the echo of Ctrl-C starts a new line, and only that one is erased
+                self.display = Progress(console=console, transient=True, auto_refresh=False, redirect_stdout=False)
                 self.display.add_task("", total=total)
                 self.display.start()
             task, label = self.display.task_ids[0], escape(printable(title))
