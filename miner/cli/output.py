@@ -85,3 +85,15 @@ def output_options(*formats: str) -> Callable[[Command], Command]:
         )
 
     return decorate
+
+
+def folder_option(help: str, *, required: bool) -> Callable[[Command], Command]:
+    """`--output` for a command that writes several files."""
+
+    def checked(context: click.Context, option: click.Parameter, folder: Path | None) -> Path | None:
+        if folder == Path("-"):
+            raise click.BadParameter("several files cannot go to standard output; name a folder.")
+        return folder
+
+    kind = click.Path(file_okay=False, path_type=Path)
+    return click.option("--output", "-o", type=kind, required=required, callback=checked, help=help)

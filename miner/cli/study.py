@@ -4,7 +4,8 @@ from typing import Any
 
 import click
 
-from apimine.cli.common import Command, StartExecutor, executor_options, scope_options, unresolved_option
+from apimine.cli.common import Command, StartExecutor, device_option, executor_options, scope_options, unresolved_option
+from apimine.cli.output import Output, folder_option
 from apimine.cli.progress import note
 from apimine.errors import NoUsesError
 from apimine.index.scope import Scope
@@ -17,7 +18,6 @@ from apimine.study.key import KEY_FILE, TASKS, Settings, load_key
 from apimine.study.wording import default_text, load_wording
 
 _EXISTING = click.Path(exists=True, path_type=Path)
-_FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 def _count(name: str, default: int, least: int, most: int, help: str) -> Callable[[Command], Command]:
@@ -37,7 +37,7 @@ def command() -> None:
     """
 
 
-@command.command()
+@command.command(short_help="Print the consent text and the questions, to edit.")
 def questions() -> None:
     """Print the consent text and the questions, to edit for `export --questions`.
 
@@ -48,9 +48,9 @@ def questions() -> None:
     click.echo(default_text(), nl=False)
 
 
-@command.command()
+@command.command(short_help="Write the questionnaires, and their key.")
 @click.argument("apis", nargs=-1)
-@click.option("--output", "-o", type=_FOLDER, required=True, help="A new or empty folder.")
+@folder_option("A new or empty folder.", required=True)
 @click.option(
     "--task",
     "tasks",
@@ -84,12 +84,14 @@ def questions() -> None:
 )
 @unresolved_option
 @scope_options
+@device_option
 @executor_options
 def export(
     output: Path,
     participants: int,
     questions: Path | None,
     formats: tuple[str, ...],
+    device: str,
     scope: Scope,
     start_executor: StartExecutor,
     **options: Any,
@@ -108,7 +110,7 @@ def export(
     folder.check_unused(output)
     notes: list[str] = []
     try:
-        key = plan(Settings(**options), participants, load_wording(questions), scope, start_executor, notes)
+        key = plan(Settings(**options), participants, load_wording(questions), scope, start_executor, notes, device)
     finally:
         for text in notes:
             note(text)
@@ -124,10 +126,10 @@ def export(
         click.echo(printable(line))
 
 
-@command.command()
+@command.command(short_help="Turn the responses into a report and a tidy CSV.")
 @click.argument("study", type=_EXISTING)
 @click.argument("responses", nargs=-1, type=_EXISTING)
-@click.option("--output", "-o", type=_FOLDER, help="The folder for the results. [default: results, beside the key]")
+@folder_option("The folder for the results. [default: results, beside the key]", required=False)
 @click.option(
     "--format",
     "-f",
@@ -165,5 +167,6 @@ def analyze(study: Path, responses: tuple[Path, ...], output: Path | None, forma
         raise NoUsesError(f"No response to count in {', '.join(map(str, sources))}")
     results = analyse(key, participants, problems)
     folder.write_results(output, report.files(key, participants, results))
-    click.echo(report.summary(key, results, format), nl=False)
+    screen = Output(format, None)
+    click.echo(report.summary(key, results, format, screen.width if screen.is_terminal else None), nl=False)
     note(f"wrote {output / folder.REPORT}")

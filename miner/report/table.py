@@ -2,6 +2,8 @@
 
 import json
 import re
+import sys
+import textwrap
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -16,25 +18,39 @@ class Table(NamedTuple):
     note: str = ""
 
 
-def render(tables: Sequence[Table], data: Mapping[str, object], format: str) -> str:
-    """JSON shows `data`, and the other formats the tables."""
+def render(tables: Sequence[Table], data: Mapping[str, object], format: str, width: int | None = None) -> str:
+    """JSON shows `data`, and the other formats the tables. Text is folded to fit `width`."""
     if format == "json":
         return json.dumps({"schema_version": 1, **data}, indent=2, allow_nan=False) + "\n"
     if format == "html":
         from apimine.report.html import environment
 
         return environment().get_template("tables.html").render(tables=tables)
-    return "\n".join(map(_markdown if format == "markdown" else _text, tables))
+    return "\n".join(
+        _markdown(table) if format == "markdown" else _text(table, width or sys.maxsize) for table in tables
+    )
 
 
-def _text(table: Table) -> str:
+def _text(table: Table, width: int) -> str:
     rows = [[printable(cell) for cell in row] for row in (table.headings, *table.rows)]
     widths = [min(max(map(len, column)), 70) for column in zip(*rows, strict=True)]
-    lines = [
-        "  ".join(cell.ljust(widths[at]) if at < table.names else cell.rjust(widths[at]) for at, cell in enumerate(row))
+    rows = [
+        [(str.ljust if at < table.names else str.rjust)(cell, widths[at]) for at, cell in enumerate(row)]
         for row in rows
     ]
-    return "\n".join([printable(table.title), "", *lines, *["", printable(table.note)] * bool(table.note)]) + "\n"
+    blocks = ["\n".join("  ".join(row[at] for at in part) for row in rows) for part in _parts(widths, width)]
+    title, note = (textwrap.fill(printable(text), width) for text in (table.title, table.note))
+    return "\n\n".join(filter(None, [title, *blocks, note])) + "\n"
+
+
+def _parts(widths: Sequence[int], width: int) -> list[list[int]]:
+    """Runs of columns that fit side by side. Each starts with the first, which names the rows."""
+    parts = [[0]]
+    for column in range(1, len(widths)):
+        if parts[-1][1:] and sum(widths[at] + 2 for at in parts[-1]) + widths[column] > width:
+            parts.append([0])
+        parts[-1].append(column)
+    return parts
 
 
 def _markdown(table: Table) -> str:

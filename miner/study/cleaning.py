@@ -11,7 +11,7 @@ from apimine.evaluation.labels import plain
 from apimine.plural import counted
 from apimine.study.key import Key
 from apimine.study.questionnaire import CONSENT, Field, questionnaire
-from apimine.study.responses import Problem, Submission
+from apimine.study.responses import Problem, Submission, quoted
 
 _NUMBER = r"\d{1,9}(?:[.,]\d+)?"
 _NUMBERED = re.compile(rf"({_NUMBER})(?:\s*[-–=:.)]?\s*\(?([^()]+)\)?)?")  # 4, 4,0 or "4 - Useful"
@@ -77,15 +77,16 @@ def _understood(submission: Submission, key: Key, problems: list[Problem]) -> Su
     """With only the valid answers, each in its one spelling."""
     fields = {field.id: field for page in questionnaire(key, submission.form).pages for field in page.fields}
     answers = {}
-    for question, typed in submission.answers.items():
-        if not typed.strip():
-            continue
-        field = fields.get(question)
-        if field and (answer := _answer(typed.strip(), field, submission.is_coded)):
+    given = {question: typed for question, typed in submission.answers.items() if typed.strip()}
+    for question in filter(fields.__contains__, given):
+        if answer := _answer(given[question].strip(), fields[question], submission.is_coded):
             answers[question] = answer
         else:
-            reason = f"expected {_expected(field)}" if field else "there is no such question"
-            problems.append(Problem("invalid", f"{submission.file}, {question}", f"{typed!r} is not counted: {reason}"))
+            text = f"{quoted(given[question])} is not counted: expected {_expected(fields[question])}"
+            problems.append(Problem("invalid", f"{submission.file}, {question}", text))
+    if unknown := [question for question in given if question not in fields]:
+        text = f"{counted(len(unknown), 'answer')} not counted: there is no question {quoted(', '.join(unknown))}"
+        problems.append(Problem("invalid", submission.file, text))
     submission.answers = answers
     return submission
 

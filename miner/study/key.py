@@ -16,6 +16,8 @@ from apimine.study.wording import Wording
 Task: TypeAlias = Literal["labelling", "comparison", "usefulness", "representativeness"]
 TASKS: tuple[Task, ...] = get_args(Task)
 KEY_FILE = "key.json"
+# An item's number of conditions and of panels.
+_SHAPES = {"labelling": (0, 1), "comparison": (2, 2), "usefulness": (1, 1), "representativeness": (1, 2)}
 
 
 class Settings(Struct, frozen=True):
@@ -91,9 +93,13 @@ class Key(Struct):
     participants: dict[str, list[Turn]]
 
     def __post_init__(self) -> None:
+        for name, each in self.items.items():
+            if (len(each.conditions), len(each.panels)) != _SHAPES[each.task] or not each.language:
+                raise ValueError(f"{name} lacks its language, or its conditions or panels do not fit its task")
         for turn in (turn for turns in self.participants.values() for turn in turns):
             item = self.items.get(turn.item)
-            if item is None or not all(0 <= number < len(item.panels[0]) for number in turn.order):
+            uses = len(item.panels[0]) if item and item.task == "labelling" else 0
+            if item is None or sorted(turn.order) != list(range(uses)):
                 raise ValueError(f"a participant's {turn.item} does not fit the items")
 
 
@@ -106,8 +112,8 @@ def load(path: Path, kind: type[_Stored], format: str) -> _Stored:
         data = msgspec.json.decode(decode(read_bytes(path)))
         if not isinstance(data, dict) or data.get("format") != format:
             raise ApimineError(f"it is not a {format.replace('-', ' ')}")
-        if data.get("schema_version") != 1:
-            raise ApimineError(f"its version is {data.get('schema_version')}, and this apimine reads version 1")
+        if isinstance(version := data.get("schema_version"), int) and version != 1:
+            raise ApimineError(f"its version is {version}, and this apimine reads version 1")
         return msgspec.convert(data, kind)
     except (msgspec.DecodeError, RecursionError) as error:
         raise ApimineError(f"it is damaged: {error}") from None

@@ -33,12 +33,13 @@ def plan(
     scope: Scope,
     start_executor: Callable[[], Executor],
     notes: list[str],
+    device: str,
 ) -> Key:
     settings, rivals = _checked(settings, notes)
     scope_of = scopes_by_api(scope)
 
     def material(api: str) -> Material:
-        request = Request(api, include_unresolved=settings.include_unresolved)
+        request = Request(api, include_unresolved=settings.include_unresolved, device=device)
         return Material(request, settings, rivals, scope_of(api), start_executor)
 
     chosen: dict[str, tuple[Material, list[Item]]] = {}
@@ -92,6 +93,8 @@ def _checked(settings: Settings, notes: list[str]) -> tuple[Settings, dict[str, 
     """The settings with their tasks in order and with names for folders; and the tools that those stand for."""
     if not settings.apis and not settings.sample:
         raise ApimineError("name some APIs, or draw them with --sample N")
+    if settings.prefix and not settings.sample:
+        notes.append("--prefix has no effect without --sample")
     rivals: dict[str, Rival] = {}
     names: list[str] = []
     for given in settings.against:

@@ -16,6 +16,7 @@ from apimine.study.key import Key, load
 
 COMMENT = "_comment"  # follows a question's id in Qualtrics
 
+_QUOTED = 60  # characters of an answer in a message
 _SHEET = ("question", "answer", "study", "participant")
 _QUALTRICS = (("responseid",), ("response id",))
 _TAG = re.compile(r"(s[0-9a-f]{8}) (p\d+) (.+)")  # as `sheets.heading` spells it
@@ -33,13 +34,17 @@ class Response(Struct):
     participant: str
     answers: dict[str, str]  # by question; of a choice, its text
     comments: dict[str, str]
-    seconds: dict[str, Annotated[float, Meta(ge=0)]]  # for which each page was in view
+    seconds: dict[str, Annotated[float, Meta(ge=0, le=10**9)]]  # for which each page was in view
 
 
 class Problem(NamedTuple):
     kind: Literal["unreadable", "other study", "blank", "no consent", "duplicate", "invalid", "missing", "note"]
     where: str
     text: str
+
+
+def quoted(typed: str) -> str:
+    return repr(typed if len(typed) <= _QUOTED else f"{typed[:_QUOTED]}…")
 
 
 @dataclass
@@ -69,6 +74,10 @@ def read_submissions(files: Sequence[Path], key: Key, problems: list[Problem]) -
 
 
 def _read(file: Path, name: str, key: Key, problems: list[Problem]) -> list[Submission]:
+    if not file.is_file():  # reading a pipe would wait for ever
+        raise ApimineError("it is not a regular file")
+    if file.suffix.lower() in (".html", ".htm"):
+        raise ApimineError('a form holds no answers; ask for the file from its button "Save the response file"')
     if file.suffix.lower() == ".json":
         saved = load(file, Response, "study-response")
         code = saved.participant
@@ -98,7 +107,7 @@ def _from_sheet(rows: Sequence[sheets.Row], name: str, problems: list[Problem]) 
         answer, comment = cells["answer"], cells.get("comment", "")
         if not (question and study and code):
             if answer or comment:
-                text = f"{answer or comment!r} is not counted: its row names no question, study and participant"
+                text = f"{quoted(answer or comment)} is not counted: its row names no question, study and participant"
                 problems.append(Problem("invalid", f"{name}, row {number}", text))
             continue
         own = copies.setdefault((study, code), [])

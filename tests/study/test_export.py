@@ -245,3 +245,8 @@ def test_qualtrics_text_follows_the_advanced_format(study, key):
 def test_schemas_are_those_of_the_stored_formats(golden, name, kind):
     schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(kind)}
     golden(json.dumps(schema, indent=2) + "\n", SCHEMAS / f"study-{name}.json")
+
+
+def test_a_folder_cannot_be_standard_output(inputs):
+    result = studies.run("export", "Thread.join", "--corpus", inputs / "uses.jsonl", "--device=cpu", "-o", "-")
+    assert (result.exit_code, "name a folder" in result.stderr) == (2, True)

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import os
 import re
 
 import pytest
@@ -220,3 +221,33 @@ def test_a_sheet_pasted_twice_counts_once(study, key, inbox):
     results = studies.analyze(study, inbox)
     assert [person["code"] for person in results["participants"]] == ["P01"]
     assert re.match(r"duplicate: all.csv, row \d+: not counted", studies.problems(results)[0])
+
+
+@pytest.mark.parametrize(
+    ("task", "change"),
+    [
+        ("comparison", {"conditions": ["default"]}),
+        ("comparison", {"language": ""}),
+        ("usefulness", {"conditions": []}),
+        ("labelling", {"panels": []}),
+        ("representativeness", {"task": "labelling", "conditions": []}),
+    ],
+)
+def test_a_key_whose_items_do_not_fit_their_task_is_refused(key, saved, tmp_path, task, change):
+    next(item for item in key["items"].values() if item["task"] == task).update(change)
+    (tmp_path / "key.json").write_text(json.dumps(key))
+    with pytest.raises(ApimineError, match="it is damaged"):
+        studies.analyze(tmp_path, saved)
+
+
+def test_absurd_responses_get_short_messages(study, key, saved):
+    answers = studies.simulated(key, "P01")
+    strays = {f"x{number}": "1" for number in range(1000)}
+    studies.write_response(saved / "P01.json", key, "P01", answers | strays | {"q5": "5" * 10_000})
+    studies.write_response(saved / "slow.json", key, "P02", answers, seconds=dict.fromkeys(answers, 1.7e308))
+    (saved / "P03.html").write_bytes((study / "participants/forms/P03.html").read_bytes())
+    os.mkfifo(saved / "pipe.csv")
+    found = "\n".join(studies.problems(studies.analyze(study, saved)))
+    assert len(found) < 1000
+    for part in ("1,000 answers not counted", "slow.json: not counted", "Save the response file", "not a regular file"):
+        assert part in found

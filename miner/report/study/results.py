@@ -49,12 +49,12 @@ class Section(NamedTuple):
     details: dict[str, Plot]  # by API
 
 
-def summary(key: Key, results: Results, format: str) -> str:
+def summary(key: Key, results: Results, format: str, width: int | None = None) -> str:
     tables = [each for section in _sections(key, results) for each in section.tables]
     tables += [_agreement_table(results.labelling)] * bool(results.labelling)
     counts = f"{len(results.participants)} of {counted(len(key.participants), 'participant')}"
     overview = _participant_table(key, results)._replace(title=f"Study {key.study}: {counts}")
-    return table.render([overview, *tables], msgspec.to_builtins(results), format)
+    return table.render([overview, *tables], msgspec.to_builtins(results), format, width)
 
 
 def files(key: Key, participants: Sequence[Participant], results: Results) -> dict[str, str]:
