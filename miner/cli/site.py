@@ -4,21 +4,19 @@ import click
 from msgspec.structs import replace
 
 from apimine.cli.common import StartExecutor, device_option, executor_options, scope_options
-from apimine.index.query import Query
+from apimine.cli.output import folder_option
 from apimine.index.scope import Scope
 from apimine.plural import counted
 from apimine.report.terminal import printable
 from apimine.site.build import build
-from apimine.site.settings import FORMATS, SMALLEST_SAMPLE, Order, read_settings
+from apimine.site.settings import FORMATS, SMALLEST_SAMPLE, Order, prefixes, read_settings
 
 _FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 
 
 @click.command("site")
-@click.argument("prefixes", metavar="[PREFIX]...", nargs=-1)
-@click.option(
-    "--output", "-o", type=click.Path(file_okay=False, path_type=Path), required=True, help="The site's folder."
-)
+@click.argument("apis", metavar="[PREFIX]...", nargs=-1)
+@folder_option("The site's folder.", required=True)
 @click.option(
     "--format",
     "-f",
@@ -42,7 +40,7 @@ _FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=
 @device_option
 @executor_options
 def command(
-    prefixes: tuple[str, ...],
+    apis: tuple[str, ...],
     output: Path,
     formats: tuple[str, ...],
     templates: Path | None,
@@ -63,8 +61,7 @@ def command(
       apimine site --top 1000 -o site
       apimine site --javadoc build/apidocs -o build/apidocs-with-examples
     """
-    apis = tuple(Query.parse(prefix.removesuffix("*").removesuffix(".")).name for prefix in prefixes)
-    given = {name: value for name, value in {**options, "apis": apis}.items() if value}
+    given = {name: value for name, value in {**options, "apis": prefixes(apis)}.items() if value}
     settings = replace(read_settings(Path.cwd()), **given)
     if not (settings.apis or settings.top or javadoc):
         raise click.UsageError("Name a package, class or API, or pass --top.", click.get_current_context())

@@ -1,7 +1,8 @@
 """What the Sphinx extension and the MkDocs plugin have in common."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import closing
+from difflib import get_close_matches
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,6 +55,13 @@ def examples(names: Collection[str], corpus: Sequence[str], folder: Path, jobs: 
         if own := next(filter(None, map(mined.get, apis)), None):
             found.entries[name] = own.entry
         else:
-            found.reasons[name] = scope.nothing(f"use of {name}")
+            close = [] if apis else _respelt(name, census.languages)
+            found.reasons[name] = scope.nothing(f"use of {name}") + "".join(f"; did you mean {api}?" for api in close)
     found.notes.extend(miner.notes)
     return found
+
+
+def _respelt(name: str, apis: Iterable[str]) -> list[str]:
+    """The closest API, as far qualified as the name is."""
+    parts = name.count(".") + 1
+    return get_close_matches(name, {".".join(api.removesuffix(".new").split(".")[-parts:]) for api in apis}, 1, 0.85)

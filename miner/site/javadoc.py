@@ -6,6 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from apimine.corpora.files import read_file
+from apimine.corpora.limits import MB
+from apimine.corpora.text import decode
 from apimine.errors import ApimineError
 from apimine.site import addresses, pages
 from apimine.site.mining import Mined
@@ -16,15 +19,21 @@ SHOWN_PATTERNS = 3
 # Written in Latin-1, a page's bytes come back as they were, whatever its encoding.
 _BYTES = "latin-1"
 _MEMBER = re.compile(r'<section class="detail" id="([^"(]+)\([^"]*">')
+_PACKAGE = re.compile(r"[\w$]+(?:\.[\w$]+)*")
 _SECTION = re.compile(r"<(/?)section\b")
 
 
 def packages(folder: Path) -> tuple[str, ...]:
-    try:
-        listed = (folder / "element-list").read_text(encoding="utf-8").split()
-    except (OSError, UnicodeDecodeError):
-        raise ApimineError(f"{folder} has no element-list, so javadoc did not write it") from None
-    return tuple(name for name in listed if not name.startswith("module:"))
+    """Those that it documents. Refuses a folder that is not as javadoc wrote it."""
+    if (folder / SITE / "javadoc.css").exists():
+        raise ApimineError(f"{folder} has examples already; name the folder that javadoc wrote")
+    if not (file := folder / "element-list").is_file():
+        raise ApimineError(f"{folder} has no element-list, so javadoc did not write it")
+    lines = dict.fromkeys(filter(None, map(str.strip, decode(read_file(file, MB)).splitlines())))
+    names = tuple(line for line in lines if not line.startswith("module:") and line != "unnamed package")
+    if not lines or not all(map(_PACKAGE.fullmatch, names)):
+        raise ApimineError(f"{file} is damaged: expected one package a line")
+    return names
 
 
 def with_examples(
@@ -33,8 +42,6 @@ def with_examples(
     members: dict[str, dict[str, Mined]] = defaultdict(dict)
     for each in mined.values():
         members[each.heading.holder][each.heading.name] = each
-    if (folder / SITE / "javadoc.css").exists():
-        raise ApimineError(f"{folder} has examples already; name the folder that javadoc wrote")
     changed = 0
     for path in sorted(folder.rglob("*")):
         if not path.is_file():
@@ -58,8 +65,10 @@ def _inject(page: str, members: Mapping[str, Mined], site: str, has_pages: bool,
     pieces, done, seen = [], 0, set()
     for member in _MEMBER.finditer(page):
         name = html.unescape(member[1].encode(_BYTES).decode(errors="replace")).replace("<init>", "new")
-        if name not in members or member.start() < done or not (end := _end_of_section(page, member.start())):
+        if name not in members or member.start() < done:
             continue
+        if not (end := _end_of_section(page, member.start())):
+            break  # the page is cut off
         anchor = html.escape(f"apimine-{name}")
         if name in seen:
             added = f'<p class="apimine"><a href="#{anchor}">Mined examples</a></p>'

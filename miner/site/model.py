@@ -91,6 +91,12 @@ class Holder(NamedTuple):
     def short(self) -> str:
         return self.name.removeprefix(f"{self.package}.")
 
+    def label(self, member: Heading) -> str:
+        """A constructor as the language spells it."""
+        if member.name != "new" or self.is_module:
+            return member.name
+        return f"{self.short}()" if member.language == "python" else f"new {self.short}"
+
 
 class Package(NamedTuple):
     name: str

@@ -2,13 +2,15 @@
 
 import json
 import re
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
+from traceback import walk_tb
 from typing import Any
 
-from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PrefixLoader, TemplateSyntaxError
+from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PrefixLoader
 
 from apimine.errors import ApimineError
 from apimine.patterns.answer import Example, Listing
@@ -22,6 +24,11 @@ _POLICY = (
 )
 _CALLED = re.compile(r"(\w+)(?=(?:<[\w\s,.?<>\[\]]{0,200}>)?\()")
 _ROOT = "../../"  # from the pages of classes and APIs
+_DEEPEST = 1_000  # Python's own limit. At mining's, a template that extends itself overflows the C stack.
+_REASONS = {
+    RecursionError: 'it nests too deeply or uses itself; the original is "default/NAME"',
+    UnicodeDecodeError: "it must be saved as UTF-8",
+}
 
 
 @cache
@@ -49,9 +56,12 @@ def templates(overrides: Path | None) -> Environment:
 
 def check_templates(overrides: Path | None) -> None:
     """Finds a mistake in them before the mining, which takes long."""
-    for path in sorted(overrides.glob("*.html")) if overrides else ():
-        with _reported(path.name):
-            templates(overrides).get_template(f"site/{path.name}")
+    for path in sorted(overrides.glob("*")) if overrides else ():
+        with _reported(overrides, path.name):
+            if path.suffix == ".html":
+                templates(overrides).get_template(f"site/{path.name}")
+            elif path.suffix in (".css", ".js"):
+                source(overrides, f"site/{path.name}")
 
 
 def api_page(contents: Contents, entry: Entry, overrides: Path | None, has_markdown: bool) -> str:
@@ -94,17 +104,25 @@ def source(overrides: Path | None, *names: str) -> str:
 
 
 def _render(overrides: Path | None, name: str, **values: Any) -> str:
-    with _reported(name):
+    with _reported(overrides, name):
         return templates(overrides).get_template(f"site/{name}").render(values)
 
 
 @contextmanager
-def _reported(template: str) -> Iterator[None]:
+def _reported(overrides: Path | None, template: str) -> Iterator[None]:
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(min(limit, _DEEPEST))
     try:
         yield
     except Exception as error:  # a maintainer's template can raise anything
-        line = f", line {error.lineno}" if isinstance(error, TemplateSyntaxError) else ""
-        raise ApimineError(f"template {template}{line}: {type(error).__name__}: {error}") from error
+        # Jinja puts the templates' own files and lines into the traceback.
+        places = [(Path(frame.f_code.co_filename), line) for frame, line in walk_tb(error.__traceback__)]
+        own = [f"{path.name}, line {line}" for path, line in places if path.parent == overrides]
+        reason = next((text for kind, text in _REASONS.items() if isinstance(error, kind)), None)
+        reason = reason or f"{type(error).__name__}: {error}"
+        raise ApimineError(f"template {own[-1] if own else template}: {reason}") from error
+    finally:
+        sys.setrecursionlimit(limit)
 
 
 def _linked_lines(example: Example, language: str, site: Contents, current: str) -> list[code.Line]:

@@ -34,7 +34,9 @@ def api_markdown(contents: Contents, entry: Entry) -> str:
 
 
 def holder_markdown(holder: Holder) -> str:
-    rows = [_link(member, member.name, api_path(member.api, "md").rpartition("/")[2]) for member in holder.members]
+    rows = [
+        _link(member, holder.label(member), api_path(member.api, "md").rpartition("/")[2]) for member in holder.members
+    ]
     return _document([f"# {span(holder.name)}", _sentence(holder.summary), "\n".join(rows)])
 
 

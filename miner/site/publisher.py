@@ -27,12 +27,17 @@ class Publisher:
     def __init__(self, order: Order, scope: Scope, executor: Executor) -> None:
         """Does the mining."""
         self.order, self.scope, self.executor = order, scope, executor
-        self.prefixes = order.settings.apis or (javadoc.packages(order.javadoc) if order.javadoc else ())
+        documented = javadoc.packages(order.javadoc) if order.javadoc else ()
+        self.prefixes = order.settings.apis or documented
         pages.check_templates(order.templates)
         self.miner = Miner(Census.take(scope, executor), order.settings, order.device, executor)
         self.mined = self._mine()
+        self.miner.notes += self._idle_settings()
         if not self.mined:
-            what = f"API of {', '.join(self.prefixes)}" if self.prefixes else "API"
+            named = ", ".join(self.prefixes[:_TITLED_PREFIXES]) + " and others" * (
+                len(self.prefixes) > _TITLED_PREFIXES
+            )
+            what = f"API of {named}" if named else "API"
             hints = [*self.miner.notes, "`apimine apis` lists what is used, and `--min-uses` lowers the bar."]
             raise NoUsesError(scope.nothing(f"{what} with {counted(order.settings.min_uses, 'use')} or more"), hints)
 
@@ -54,16 +59,27 @@ class Publisher:
         waiting = [api for api in calls if calls[api] >= settings.min_uses or api in named]
         waiting.sort(key=lambda api: (-calls[api], api))
         mined: dict[str, Mined] = {}
-        most = settings.top or len(waiting)
+        most = min(settings.top or len(waiting), len(waiting))
         while waiting and (missing := most - len(mined)):
             # A few turn out to have only copied uses, and spares cost less than another pass over the files.
             tried, waiting = waiting[: ceil(missing * _WITH_SPARES)], waiting[ceil(missing * _WITH_SPARES) :]
             fresh = self.miner.mine({api: languages[api] for api in tried})
             mined |= {api: fresh[api] for api in [api for api in tried if api in fresh][:missing]}
+        if languages and not calls:
+            self.miner.notes.append("apimine.toml hides every API that is used")
         if settings.apis and not settings.top:
             empty = [prefix for prefix, found in under.items() if mined.keys().isdisjoint(found)]
             self.miner.notes += [f"{prefix} has no API with enough uses" for prefix in empty if mined]
         return mined
+
+    def _idle_settings(self) -> Iterator[str]:
+        """A slip in `hide` would publish what was meant to be left out."""
+        census = self.miner.census
+        for prefix in self.order.settings.hide:
+            if not any(map(census.hidden([prefix]), census.languages)):
+                yield f"apimine.toml: hide names {prefix}, which fits no API that is used"
+        for api in sorted(self.miner.rules.keys() - census.languages.keys() - self.mined.keys()):
+            yield f"apimine.toml: a rule names {api}, which is not used"
 
     def _pages(self) -> Iterator[tuple[str, str]]:
         order, contents = self.order, self._contents()

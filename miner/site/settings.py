@@ -1,5 +1,6 @@
 """The `[site]` table of apimine.toml. That file is untrusted, so it holds only names, numbers and plain text."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Literal
@@ -60,8 +61,13 @@ def read_settings(folder: Path) -> Settings:
     file, table = nearest(folder)
     try:
         settings = msgspec.convert(table.get("site", {}), Settings)
-        for name in (*settings.apis, *settings.hide, *(rule.api for rule in settings.example)):
-            Query.parse(name)
+        for rule in settings.example:
+            Query.parse(rule.api)
+        return msgspec.structs.replace(settings, apis=prefixes(settings.apis), hide=prefixes(settings.hide))
     except (msgspec.ValidationError, ApimineError) as error:
         raise ApimineError(f"{file}: [site]: {str(error).replace('`$.', '`')}") from None
-    return settings
+
+
+def prefixes(typed: Iterable[str]) -> tuple[str, ...]:
+    """`java.io.*` and `java.io.` are `java.io`."""
+    return tuple(Query.parse(prefix.removesuffix("*").removesuffix(".")).name for prefix in typed)

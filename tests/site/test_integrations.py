@@ -56,6 +56,7 @@ def test_mkdocs(project, corpus, monkeypatch, caplog):
         MkDocsConfig.plugins.installed_plugins, "apimine", EntryPoint("apimine", line[1], "mkdocs.plugins")
     )
     marks = "<!-- apimine: Box.put -->\n\n<!-- apimine: Box.unused 1 -->\n\n    <!-- apimine: Box.index -->"
+    marks += "\n\n<!-- apimine: Box.idnex -->"
     settings = f"site_name: Acme\nplugins:\n  - apimine:\n      corpus: ['{corpus}']\n      jobs: 1"
     write(project, {"mkdocs.yml": settings, "docs/guide/boxes.md": f"# Boxes\n\n{marks}"})
     build_mkdocs(load_config("mkdocs.yml"))
@@ -66,6 +67,7 @@ def test_mkdocs(project, corpus, monkeypatch, caplog):
     assert 'href="../../assets/apimine.css"' in page
     assert (project / "site/assets/apimine.css").exists()
     assert "guide/boxes.md: No use of Box.unused" in caplog.text
+    assert "; did you mean Box.index?" in caplog.text
 
 
 @pytest.mark.parametrize("module", ["", "acme.core/"])
@@ -102,3 +104,17 @@ def test_javadoc(project, corpus, tool, module):
     ):
         with pytest.raises(ApimineError, match=message):
             apimine("site", "--javadoc", source, "-c", corpus, "-o", output)
+
+
+def test_javadoc_that_is_saved_again_or_broken(project, corpus):
+    def build(listed, page):
+        write(project / "docs", {"element-list": listed, "acme/Box.html": page})
+        apimine("site", "--javadoc", "docs", "-c", corpus, "-o", "site")
+        return (project / "site/acme/Box.html").read_text()
+
+    member = '<section class="detail" id="put(java.lang.String)">'
+    page = build("\ufeffmodule:m\r\nacme \r\n\r\n", f"{member}</section>{member * 50_000}")
+    assert page.count("Mined examples") == 1
+    for listed in ("", "\0" * 99, "<html>"):
+        with pytest.raises(ApimineError, match="element-list is damaged"):
+            build(listed, member)

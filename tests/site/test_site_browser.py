@@ -127,7 +127,7 @@ def test_copy_expand_and_follow(browse, site):
     page.locator(".map .hue1 circle").first.click()
     assert page.locator(":target .number").inner_text() == "2"
     page.locator(".listing a", has_text="Box").click()
-    expect(page.locator("h1")).to_have_text("Box.new")
+    expect(page.locator("h1")).to_have_text("new Box")
 
 
 def test_a_diagram_shows_the_flow_and_its_labels_fit(browse):

@@ -147,8 +147,16 @@ def test_templates_can_be_overridden(corpus, project):
     write(project / "own", {"layout.html": layout.replace("WHO", "them")})
     assert "Ask them" in build()
     before = contents(project / "site")
-    for mistake, message in (("\n{% if %}", r"layout.html, line 2"), ("{{ nothing }}", "'nothing' is undefined")):
+    mistakes = {
+        "\n{% if %}": "layout.html, line 2",
+        "\n\n{{ nothing }}": "layout.html, line 3: .*'nothing' is undefined",
+        '{% extends "site/layout.html" %}': "layout.html, line 1: .*uses itself",
+    }
+    for mistake, message in mistakes.items():
         write(project / "own", {"layout.html": mistake})
         with pytest.raises(ApimineError, match=message):
             build()
+    (project / "own/extra.css").write_bytes("/* café */".encode("latin-1"))
+    with pytest.raises(ApimineError, match=r"extra\.css: it must be saved as UTF-8"):
+        build()
     assert contents(project / "site") == before

@@ -179,6 +179,25 @@ def test_settings_choose_and_hide_apis_and_a_stale_rule_is_reported_every_time(c
     assert listed(project / "site") == [PUT, "acme.Box.puT"]
 
 
+def test_settings_that_fit_nothing_are_reported(corpus, project):
+    site = f'[site]\ntop = {10**400}\nhide = ["acme.Bx", "java.*"]'
+    write(project, {"apimine.toml": f'{site}\n[[site.example]]\napi = "Box.unused"\nuse = "A.java"\npin = true'})
+    assert build(corpus, "site").stderr.splitlines() == [
+        "apimine: apimine.toml: hide names acme.Bx, which fits no API that is used",
+        "apimine: apimine.toml: a rule names acme.Box.unused, which is not used",
+    ]
+    with pytest.raises(NoUsesError) as raised:
+        build(corpus, "site", "java")
+    assert "apimine.toml hides every API that is used" in raised.value.hints
+
+
+def test_a_constructor_is_spelt_as_in_its_language(corpus, project):
+    apimine("site", "acme", "kitchen", "-c", corpus, "-c", python_corpus(project / "python"), "-o", "site")
+    overview = (project / "site/index.html").read_text()
+    assert ">new Box</a>" in overview
+    assert ">Pot()</a>" in overview
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
