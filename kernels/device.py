@@ -26,7 +26,7 @@ def choose(device: str, work: float, dtype: DTypeLike = np.float64) -> Backend:
     if device == "gpu" or (device == "auto" and work >= GPU_PAYS_FROM):
         try:
             return GpuBackend(dtype)
-        except (ImportError, RuntimeError) as error:  # without a GPU, CuPy imports and its first call fails
+        except Exception as error:  # without a GPU, CuPy's first call fails; a broken install fails in any way
             if device == "gpu":
                 raise DeviceError(
                     f"no usable GPU ({_first_line(error)}): it takes an NVIDIA GPU, its driver, and CuPy, "

@@ -30,6 +30,10 @@ __all__ = [
 _HOMES = ("errors", "corpora.base", "patterns.answer", "library")
 
 
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
+
+
 def __getattr__(name: str) -> object:
     if name in __all__:
         return next(getattr(home, name) for path in _HOMES if hasattr(home := import_module(f"apimine.{path}"), name))

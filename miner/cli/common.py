@@ -22,7 +22,13 @@ if TYPE_CHECKING:
 Command: TypeAlias = Callable[..., Any]
 StartExecutor: TypeAlias = "Callable[[], Executor]"
 
-device_option = click.option("--device", type=click.Choice(DEVICES), default="auto", help="Where the kernels run.")
+device_option = click.option(
+    "--device",
+    type=click.Choice(DEVICES, case_sensitive=False),
+    default="auto",
+    show_default=True,
+    help="Where the kernels run.",
+)
 unresolved_option = click.option(
     "--include-unresolved", is_flag=True, help="Also take calls whose receiver's type is unknown, as in snippets."
 )
@@ -72,7 +78,7 @@ def corpus_options(command: Command) -> Command:
                 "--classpath",
                 type=path,
                 multiple=True,
-                help="Jars, or folders of them, that the Java code is built against.",
+                help="Jars, or folders of them, that the Java code is built against. Repeatable.",
             ),
             click.option("--python", type=path, help="The interpreter or virtual environment of the Python code."),
         ],

@@ -25,10 +25,12 @@ def test_auto_takes_the_gpu_only_for_big_jobs(stand_in):
     assert [choose("auto", 0.1).name, choose("auto", BIG).name, choose("cpu", BIG).name] == ["cpu", "gpu", "cpu"]
 
 
-@pytest.mark.parametrize("missing", ["CuPy", "driver"])
+@pytest.mark.parametrize("missing", ["CuPy", "part of CuPy", "driver"])
 def test_without_a_gpu(stand_in, monkeypatch, caplog, missing):
     if missing == "CuPy":
         monkeypatch.setitem(sys.modules, "cupy", None)
+    elif missing == "part of CuPy":
+        del stand_in.cuda
     else:
         stand_in.cuda.runtime.memGetInfo = fail_with(RuntimeError("cudaErrorInsufficientDriver:\nand so on"))
     assert choose("auto", BIG).name == "cpu"
