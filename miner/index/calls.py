@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from apimine.corpora.base import Problem
 from apimine.corpora.files import digest, stamp_if_any
 from apimine.errors import SourcesChangedError
+from apimine.groum.form import Call, Function, Origin
 from apimine.index.builder import update
 from apimine.index.catalog import FileRecord
 from apimine.index.executor import Executor, batched
@@ -29,11 +30,14 @@ _ROUND_BYTES = 250_000_000  # of source whose calls are in memory at once
 class ResolvedCall(NamedTuple):
     line: int
     column: int
+    at: int  # the same as an offset
     owner: str  # empty when the receiver's type is unknown
     name: str
     declared_in: str
-    origin: str
+    origin: Origin
+    supertypes: tuple[str, ...]
     parameters: tuple[str, ...] | None
+    has_receiver: bool
     is_reference: bool
     is_internal: bool  # inside the class or module that has the API
 
@@ -170,12 +174,15 @@ def _resolve(view: View, batch: list[tuple[File, FileRecord | None]]) -> dict[Fi
         with view.attempt(file):
             unit = view.workspace.analyse(file)
         calls = [(call, function) for function in unit.functions for call in function.calls]
-        rows = [
-            (*positions.at(call.at), to.owner, to.name, to.declared_in, to.origin, to.parameters, *flags)
-            for call, function in sorted(calls, key=lambda pair: pair[0].at)
-            for to in (call.target,)
-            for flags in ((call.is_reference, is_inside(function, (to.owner, to.declared_in))),)
-        ]
+        calls.sort(key=lambda pair: pair[0].at)
+        rows = [_row(positions.at(call.at), call, function) for call, function in calls]
         results[file] = marshal.dumps((len(unit.functions), unit.skipped, rows, view.unreadable.get(file, "")))
     view.finish(list(results))
     return results
+
+
+def _row(place: tuple[int, int], call: Call, function: Function) -> tuple[Any, ...]:
+    """A `ResolvedCall` as `marshal` takes it."""
+    to = call.target
+    flags = call.receiver is not None, call.is_reference, is_inside(function, (to.owner, to.declared_in))
+    return *place, call.at, to.owner, to.name, to.declared_in, to.origin, to.supertypes, to.parameters, *flags

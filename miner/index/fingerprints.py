@@ -6,6 +6,7 @@ from array import array
 
 from apimine.groum import form
 
+CHECKSUM_BYTES = array("I").itemsize
 _SKETCH_LINES = 32
 # Only the comments that open a file count, so a generator's own source is not taken for its output.
 _OPENING = re.compile(
@@ -19,9 +20,9 @@ _GENERATED = re.compile(
 )
 
 
-def line_checksums(code: bytes, function: form.Function) -> frozenset[int]:
+def line_checksums(code: bytes, function: form.Function) -> bytes:
     lines = code[function.start : function.end].translate(None, b" \t{}").split()
-    return frozenset(map(zlib.crc32, lines[:200]))
+    return array("I", set(map(zlib.crc32, lines[:200]))).tobytes()
 
 
 def is_generated(code: bytes) -> bool:
@@ -37,5 +38,5 @@ def sketch(code: bytes) -> bytes:
     return array("I", sorted(set(map(zlib.crc32, lines)))[:_SKETCH_LINES]).tobytes()
 
 
-def sketched_lines(packed: bytes) -> frozenset[int]:
+def unpacked(packed: bytes) -> frozenset[int]:
     return frozenset(array("I", packed))

@@ -1,12 +1,14 @@
-"""The uses of many APIs at once, for the cost of analysing each file one time."""
+"""The uses of many APIs at once, for the cost of analysing one more time the functions that have them."""
 
 import pickle
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 
 from apimine.corpora.base import Problem
 from apimine.groum import form
+from apimine.index.calls import ResolvedCall
 from apimine.index.executor import Executor, batched
 from apimine.index.query import UNRESOLVED, Matcher
 from apimine.index.uses import Description, Findings, Site, add_usages, is_internal
@@ -17,19 +19,63 @@ _BATCH_BYTES = 2_000_000
 
 # One API's `Findings` in each batch, pickled. Only the worker that mines the API needs to open them.
 Parcels = list[bytes]
+# For each offset in a file, the APIs that are called there.
+_Marks = dict[int, list[str]]
+
+
+@dataclass
+class Located:
+    """What a `Search` for one qualified name would meet."""
+
+    matcher: Matcher
+    places: list[tuple[File, int]] = field(default_factory=list)
+    unresolved: int = 0
+
+
+class Callers:
+    """Where the calls of one language stand."""
+
+    def __init__(self) -> None:
+        self._places: dict[tuple[str, str, form.Origin, tuple[str, ...], bool], list[tuple[File, int]]]
+        self._places = defaultdict(list)
+
+    def add(self, file: File, calls: Iterable[ResolvedCall]) -> None:
+        for call in calls:
+            self._places[call.name, call.owner, call.origin, call.supertypes, call.has_receiver].append((file, call.at))
+
+    def locate(self, matchers: Iterable[Matcher]) -> dict[str, Located]:
+        found = {matcher.query.name: Located(matcher) for matcher in matchers}
+        by_name: dict[str, list[str]] = defaultdict(list)
+        for api, located in found.items():
+            for name in located.matcher.called_names:
+                by_name[name].append(api)
+        for (name, owner, origin, supertypes, has_receiver), places in self._places.items():
+            if name not in by_name:
+                continue
+            receiver = form.Expression(0, 0, None) if has_receiver else None
+            call = form.Call(0, 0, None, form.Target(name, owner, origin, supertypes=supertypes), 0, receiver, [])
+            reached = {f"{owner}.new", *(f"{holder}.{name}" for holder in (owner, *supertypes))} & found.keys()
+            for api in reached if owner and origin != "unknown" else by_name[name]:
+                outcome = found[api].matcher.match(call)
+                if outcome == api:
+                    found[api].places += places
+                elif outcome == UNRESOLVED:
+                    found[api].unresolved += len(places)
+        return found
 
 
 def gather(
-    view: View,
-    matchers: Sequence[Matcher],
-    describe: Callable[[Site], Description],
-    files: Sequence[File],
-    executor: Executor,
+    view: View, wanted: Sequence[Located], describe: Callable[[Site], Description], executor: Executor
 ) -> tuple[dict[str, Parcels], list[Problem]]:
-    """For each qualified name among the matchers, what a `Search` for it would find in these files."""
-    parcels: dict[str, Parcels] = {matcher.query.name: [] for matcher in matchers}
+    matchers = {located.matcher.query.name: located.matcher for located in wanted}
+    marks: dict[File, _Marks] = defaultdict(dict)
+    for api, located in zip(matchers, wanted, strict=True):
+        for file, at in located.places:
+            marks[file].setdefault(at, []).append(api)
+    parcels: dict[str, Parcels] = {api: [] for api in matchers}
     problems: list[Problem] = []
-    task, batches = partial(_gather, view, matchers, describe), batched(files, view.size, _BATCH_BYTES, 2000)
+    batches = [{file: marks[file] for file in files} for files in batched(sorted(marks), view.size, _BATCH_BYTES, 2000)]
+    task = partial(_gather, view, matchers, describe)
     for found, unreadable in executor.map(f"Finding uses in {view.language} files", task, batches):
         problems += unreadable
         for api, parcel in found.items():
@@ -40,48 +86,36 @@ def gather(
 def unpack(parcels: Parcels) -> Findings[Description]:
     findings = Findings[Description]()
     for parcel in parcels:
-        api, usages, internal, unresolved = pickle.loads(parcel)
+        api, usages, internal = pickle.loads(parcel)
         findings.usages[api] += usages
         findings.internal[api] += internal
-        findings.namesakes[UNRESOLVED] += unresolved
     return findings
 
 
 def _gather(
-    view: View, matchers: Sequence[Matcher], describe: Callable[[Site], Description], files: list[File]
+    view: View, matchers: Mapping[str, Matcher], describe: Callable[[Site], Description], batch: dict[File, _Marks]
 ) -> tuple[dict[str, bytes], list[Problem]]:
-    by_name: dict[str, list[Matcher]] = defaultdict(list)
-    for matcher in matchers:
-        for name in matcher.called_names:
-            by_name[name].append(matcher)
-    outcomes: dict[tuple[form.Target, bool], list[tuple[Matcher, str | None]]] = {}
-    findings, unresolved = Findings[Description](), defaultdict[str, int](int)
+    findings = Findings[Description]()
 
-    def matching_calls(function: form.Function) -> dict[str, list[form.Call]]:
+    def marked_calls(function: form.Function, marks: _Marks) -> dict[str, list[form.Call]]:
         by_api: dict[str, list[form.Call]] = {}
         for call in function.calls:
-            if call.target.name not in by_name:
-                continue
-            key = call.target, call.receiver is None
-            if (matched := outcomes.get(key)) is None:
-                tried = [(matcher, matcher.match(call)) for matcher in by_name[call.target.name]]
-                matched = outcomes[key] = [(by, found) for by, found in tried if found in (by.query.name, UNRESOLVED)]
-            for matcher, found in matched:
-                api = matcher.query.name
-                if found == UNRESOLVED:
-                    unresolved[api] += 1
-                elif is_internal(matcher, api, function, call):
+            for api in dict.fromkeys(marks[call.at]) if call.at in marks else ():
+                if matchers[api].match(call) != api:  # another call at the same offset
+                    continue
+                if is_internal(matchers[api], api, function, call):
                     findings.internal[api] += 1
                 else:
                     by_api.setdefault(api, []).append(call)
         return by_api
 
-    for file in files:
+    for file, marks in batch.items():
         with view.attempt(file):
-            matches = [(function, matching_calls(function)) for function in view.workspace.analyse(file).functions]
+            functions = view.workspace.around(file, sorted(marks), detailed=False)
+            matches = [(function, marked_calls(function, marks)) for function in functions]
             add_usages(view.language, describe, file, view.text(file), matches, findings)
     parcels = {
-        api: pickle.dumps((api, findings.usages[api], findings.internal[api], unresolved[api]))
-        for api in {*findings.usages, *findings.internal, *unresolved}
+        api: pickle.dumps((api, findings.usages[api], findings.internal[api]))
+        for api in {*findings.usages, *findings.internal}
     }
-    return parcels, view.finish(files)
+    return parcels, view.finish(list(batch))

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -27,7 +27,12 @@ _TEST_PATH = re.compile(
 
 
 def is_test(file: "File") -> bool:
-    return not file.is_snippet and bool(_TEST_PATH.search(file.path))
+    return not file.is_snippet and _is_test_path(file.path)
+
+
+@lru_cache(1 << 16)
+def _is_test_path(path: str) -> bool:
+    return _TEST_PATH.search(path) is not None
 
 
 @dataclass(frozen=True)

@@ -44,11 +44,16 @@ class Usage(NamedTuple, Generic[Description]):
     offsets: tuple[int, ...]  # of the called names
     places: tuple[tuple[int, int], ...]  # the same as lines and columns
     function: str
-    lines: frozenset[int]  # checksums of the function's lines, to tell copies
+    lines: bytes  # packed checksums of the function's lines, to tell copies
     is_generated: bool
     description: Description
     sketch: bytes = b""  # of the whole file, to tell copies of short functions
     copy_of: File | None = None  # for a snippet that repeats another
+
+    @property
+    def length(self) -> int:
+        """The distinct lines of the function, up to a limit."""
+        return len(self.lines) // fingerprints.CHECKSUM_BYTES
 
 
 @dataclass
@@ -125,7 +130,7 @@ class Search(Generic[Description]):
         if zlib.crc32(code) != usage.checksum:
             raise SourcesChangedError(f"{usage.file.path} keeps changing while it is being read")
         offsets = set(usage.offsets)
-        for function in self.view.workspace.around(usage.file, usage.offsets[0]):
+        for function in self.view.workspace.around(usage.file, usage.offsets[:1], detailed=True):
             if calls := [
                 call for call in function.calls if call.at in offsets and self.matcher.match(call) is not None
             ]:

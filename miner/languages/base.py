@@ -90,8 +90,8 @@ class Workspace(Protocol):
         that can be of those need count. For a class, `leads` are what `leads_to` gave.
         """
 
-    def around(self, file: File, at: int) -> list[Function]:
-        """At least the function that has a call at this offset, from a detailed analysis."""
+    def around(self, file: File, offsets: Sequence[int], *, detailed: bool) -> list[Function]:
+        """At least the functions that have calls at these sorted offsets."""
 
     def lookup(self, name: str) -> list[Declared]:
         """Everything known that a dotted name, qualified or not, can stand for."""

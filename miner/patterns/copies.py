@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 
 from apimine.corpora.projects import VENDORED
-from apimine.index.fingerprints import sketched_lines
+from apimine.index.fingerprints import unpacked
 from apimine.index.scope import is_test
 from apimine.index.uses import Description, Usage
 from apimine.languages.base import File
@@ -49,13 +49,14 @@ def _name(usage: Usage[Description]) -> str:
 def _is_copy(usage: Usage[Description], other: Usage[Description]) -> bool:
     if usage.is_generated:
         return True
-    is_short = len(usage.lines) < TELLING_LENGTH
+    is_short = usage.length < TELLING_LENGTH
     if usage.file == other.file or (is_short and _name(usage) != _name(other)):
         return False
     return _are_alike(usage.lines, other.lines, SAME_LINES) and (
-        not is_short or _are_alike(sketched_lines(usage.sketch), sketched_lines(other.sketch), SAME_FILE)
+        not is_short or _are_alike(usage.sketch, other.sketch, SAME_FILE)
     )
 
 
-def _are_alike(lines: frozenset[int], others: frozenset[int], share: float) -> bool:
+def _are_alike(checksums: bytes, other_checksums: bytes, share: float) -> bool:
+    lines, others = unpacked(checksums), unpacked(other_checksums)
     return len(lines & others) >= share * max(len(lines), len(others))

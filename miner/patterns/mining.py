@@ -166,7 +166,7 @@ def _candidates(members: Sequence[Member], custom: Custom, method: Method) -> li
             + MISSING_STEP * len(shared.difference(member.usage.description.slice.steps))
             + 0.3 * min(member.usage.description.clutter, 10)
             + 0.3 * min(len(member.usage.offsets) - 1, 5)
-            + 0.01 * len(member.usage.lines)
+            + 0.01 * member.usage.length
         )
 
     chosen = sorted(members, key=forecast)[:CANDIDATES]

@@ -131,7 +131,7 @@ class Finder:
         for place, caller in enumerate(callers):
             file = view.file(caller.corpus, caller.row.path)
             checksum = zlib.crc32(view.text(file))
-            usage = Usage(file, checksum, (caller.offset,), (), caller.row.name, frozenset(), False, None)
+            usage = Usage(file, checksum, (caller.offset,), (), caller.row.name, b"", False, None)
             candidates.append((usage, _HANDICAP * place + _MISFIT * (callers[0].fit - caller.fit)))
         try:
             made = best_example(search, Brief(api, candidates, _custom(search, [usage for usage, _ in candidates])))

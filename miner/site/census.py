@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from apimine.index.calls import ResolvedCall, Tally, calls_in
+from apimine.index.calls import Tally, calls_in
 from apimine.index.executor import Executor
-from apimine.index.query import Matcher, Query, ends_with
+from apimine.index.gathering import Callers
+from apimine.index.query import Query, ends_with
 from apimine.index.scope import Scope, problem_notes
 from apimine.index.view import deep_recursion
-from apimine.languages.base import File
 
 
 @dataclass
@@ -19,7 +19,7 @@ class Census:
     scope: Scope
     # By language. Calls are counted by the receiver's own type, and not inside the class or module that has the API.
     calls: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
-    files: dict[tuple[str, str], list[File]] = field(default_factory=lambda: defaultdict(list))  # by `words`
+    callers: dict[str, Callers] = field(default_factory=lambda: defaultdict(Callers))
     notes: list[str] = field(default_factory=list)
 
     @classmethod
@@ -27,8 +27,7 @@ class Census:
         census, tally = cls(scope), Tally()
         for _, language, file, calls in calls_in(scope, executor, "", True, tally):
             census.calls[language].update([call.api for call in calls if call.is_resolved and not call.is_internal])
-            for name in set(map(_word, calls)):
-                census.files[language, name].append(file)
+            census.callers[language].add(file, calls)
         census.notes = problem_notes(tally.problems)
         return census
 
@@ -76,15 +75,3 @@ class Census:
         if name:  # a slash sorts right after a dot
             apis = [name, *apis[bisect_left(apis, f"{name}.") : bisect_left(apis, f"{name}/")]]
         return {api: self.languages[api] for api in apis if api in self.languages and "._" not in api[len(name) :]}
-
-
-def words(matcher: Matcher) -> set[str]:
-    """The keys of `Census.files` under which all callers of an API stand."""
-    constructors = [api for api in (matcher.query.name, *matcher.declared) if api.endswith(".new")]
-    return matcher.called_names | {".".join(api.split(".")[-2:]) for api in constructors}
-
-
-def _word(call: ResolvedCall) -> str:
-    """Nearly every file constructs something, so a construction goes by its class."""
-    is_construction = call.name == "new" and call.owner and call.declared_in in ("", call.owner)
-    return f"{call.owner.rpartition('.')[2]}.new" if is_construction else call.name

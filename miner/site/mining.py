@@ -12,19 +12,20 @@ from apimine.corpora.files import digest
 from apimine.errors import SourcesChangedError
 from apimine.index.calls import declarations_digest
 from apimine.index.executor import Executor, batched
-from apimine.index.gathering import Parcels, gather, unpack
-from apimine.index.query import UNRESOLVED, Matcher, Query
+from apimine.index.gathering import Located, Parcels, gather, unpack
+from apimine.index.query import Matcher, Query
 from apimine.index.scope import problem_notes
 from apimine.index.store import pack
 from apimine.index.uses import Findings, Search
 from apimine.index.view import View, deep_recursion
 from apimine.kernels import DeviceError
+from apimine.languages.base import File
 from apimine.patterns.answer import Location
 from apimine.patterns.description import Described, Describer
 from apimine.patterns.examples.snippet import shown_documentation
 from apimine.patterns.finding import Found
 from apimine.patterns.request import Request
-from apimine.site.census import Census, words
+from apimine.site.census import Census
 from apimine.site.entry import Clustered, Recipe, credited
 from apimine.site.model import Entry, Heading
 from apimine.site.settings import Rule, Settings
@@ -46,6 +47,7 @@ class Mined(NamedTuple):
 class _Job:
     matcher: Matcher
     recipe: Recipe
+    unresolved: int  # calls of its name
     # How far the work has come: the uses, their clusters, or last time's pickled entry.
     state: Parcels | Clustered | bytes | None
 
@@ -80,13 +82,18 @@ class Miner:
 
     def _mine(self, view: View, apis: list[str]) -> Iterator[Mined]:
         with deep_recursion():
-            jobs = [_Job(Matcher.of(Query(api), view.workspace.lookup), self._recipe(api), None) for api in apis]
+            matchers = [Matcher.of(Query(api), view.workspace.lookup) for api in apis]
+        located = self.census.callers[view.language].locate(matchers)
+        jobs = [_Job(each.matcher, self._recipe(api), each.unresolved, None) for api, each in located.items()]
         store, shelf = view.catalogs[0].store, f"{view.language} site {digest([c.location for c in view.corpora])}"
         # An API has one place on the shelf, so edits to the corpus do not make the cache grow.
-        stamps, stored = self._stamps(view, jobs), store.get_many(shelf, apis)
+        stamps, stored = self._stamps(view, located), store.get_many(shelf, apis)
         stored = {api: value for api, value in stored.items() if value.startswith(stamps[api]) and self.device != "gpu"}
         states = {api: value.removeprefix(stamps[api]) for api, value in stored.items()}
-        parcels = self._gather(view, [job.matcher for job in jobs if job.recipe.request.api not in stored])
+        parcels, problems = gather(
+            view, [located[api] for api in apis if api not in stored], Describer(), self.executor
+        )
+        self.notes += problem_notes(problems)
         jobs = [replace(job, state=states.get(api) or parcels.pop(api)) for api, job in zip(apis, jobs, strict=True)]
         if self.device == "gpu":  # here and not in the workers, so that the device is started once
             jobs = [self._clustered_here(view, job) for job in jobs]
@@ -105,43 +112,36 @@ class Miner:
         request = Request(api, device="cpu")
         return Recipe(request, self.settings.min_uses, self.settings.sample, tuple(self.rules.get(api, ())))
 
-    def _stamps(self, view: View, jobs: Sequence[_Job]) -> dict[str, bytes]:
+    def _stamps(self, view: View, located: Mapping[str, Located]) -> dict[str, bytes]:
         """For each API, a digest of all that its entry depends on."""
         shared = digest(declarations_digest(view), [corpus.name for corpus in view.corpora])
 
         @cache
-        def of_callers(name: str) -> str:
-            files = self.census.files.get((view.language, name), ())
-            return digest([(file.corpus, file.path, record.content) for file in files if (record := view.record(file))])
+        def of_file(file: File) -> str:
+            return digest(file, (record := view.record(file)) and record.content)
 
-        return {
-            job.recipe.request.api: digest(shared, job.recipe, sorted(map(of_callers, words(job.matcher)))).encode()
-            for job in jobs
-        }
+        def of_api(api: str, found: Located) -> bytes:
+            files = "".join(sorted(map(of_file, {file for file, _ in found.places})))
+            return digest(shared, self._recipe(api), files, found.unresolved).encode()
 
-    def _gather(self, view: View, matchers: list[Matcher]) -> dict[str, Parcels]:
-        names = {name for matcher in matchers for name in words(matcher)}
-        files = sorted({file for name in names for file in self.census.files.get((view.language, name), ())})
-        parcels, problems = gather(view, matchers, Describer(), files, self.executor)
-        self.notes += problem_notes(problems)
-        return parcels
+        return {api: of_api(api, found) for api, found in located.items()}
 
     def _clustered_here(self, view: View, job: _Job) -> _Job:
         assert isinstance(job.state, list)
         recipe = replace(job.recipe, request=replace(job.recipe.request, device="gpu"))
         try:
-            return replace(job, state=recipe.cluster(_found(view, job.matcher, job.state)))
+            return replace(job, state=recipe.cluster(_found(view, job, job.state)))
         except DeviceError:
             raise
         except Exception:  # the worker meets it again, and reports it
             return job
 
 
-def _found(view: View, matcher: Matcher, parcels: Parcels) -> Found[Described]:
+def _found(view: View, job: _Job, parcels: Parcels) -> Found[Described]:
     findings: Findings[Described] = unpack(parcels)
-    api, search = matcher.query.name, Search(view, matcher, Describer())
+    api, search = job.matcher.query.name, Search(view, job.matcher, Describer())
     usages = search.in_order(findings.usages[api])
-    return Found(api, search, usages, findings.internal[api], findings.namesakes[UNRESOLVED])
+    return Found(api, search, usages, findings.internal[api], job.unresolved)
 
 
 def _finish(view: View, jobs: list[_Job]) -> list[_Outcome]:
@@ -171,7 +171,7 @@ def _finish(view: View, jobs: list[_Job]) -> list[_Outcome]:
 def _entry(view: View, job: _Job) -> tuple[Entry | None, bytes]:
     if isinstance(job.state, bytes):
         return pickle.loads(job.state), b""
-    clustered = job.recipe.cluster(_found(view, job.matcher, job.state)) if isinstance(job.state, list) else job.state
+    clustered = job.recipe.cluster(_found(view, job, job.state)) if isinstance(job.state, list) else job.state
     entry = job.recipe.entry(clustered) if clustered else None
     return entry, pickle.dumps(entry)
 

@@ -48,4 +48,4 @@ def test_the_function_around_a_call(code):
     functions = [function for function in space.analyse(file, detailed=True).functions if function.calls]
     assert functions
     for function in functions:
-        assert list(map(described, space.around(file, function.calls[-1].at))) == [described(function)]
+        assert list(map(described, space.around(file, [function.calls[-1].at], detailed=True))) == [described(function)]

@@ -55,7 +55,7 @@ def exercise(path, random, most=10):
 
 
 def _examples(view, file, wanted):
-    for function in view.workspace.around(file, wanted.at):
+    for function in view.workspace.around(file, [wanted.at], detailed=True):
         groum = build(function)
         to_graphml(to_networkx(groum))
         for nodes in usages(groum, [call for call in function.calls if call.at == wanted.at]):

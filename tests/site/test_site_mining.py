@@ -122,7 +122,7 @@ def test_only_what_changed_is_mined_again(corpus, project, monkeypatch):
         corpus, {"app/G.java": extra.format("box.index(); box.index();"), "app/LICENSE": "SPDX-License-Identifier: MIT"}
     )
     build(corpus, "site")
-    assert [matcher.query.name for matcher in gathered] == ["acme.Box.index"]
+    assert [located.matcher.query.name for located in gathered] == ["acme.Box.index"]
     monkeypatch.setenv("APIMINE_HOME", str(project / "new-home"))
     build(corpus, "afresh")
     assert contents(project / "site") == contents(project / "afresh")

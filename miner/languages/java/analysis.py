@@ -28,7 +28,6 @@ _DELEGATION = re.compile(rb"super\s*\(|this\s*\(")
 # The name leads the pattern, so that the engine searches for it as literal text.
 _ASSIGNMENT = rb"%s(?<![\w$]%s)\s*(?:(?:[-+*/%%&|^]|<<|>>>?)?=(?!=)|\+\+|--)"
 _PRE_INCREMENT = rb"(?:\+\+|--)\s*(?:this\.)?%s\b"
-_ARRAY_VALUE = re.compile(rb"\{(?:(?<=[=\]]\{)|(?<=[=\]]\s\{))")
 
 
 @lru_cache(maxsize=8)
@@ -84,11 +83,10 @@ class FileAnalysis:
             return Unit([], 0)
         return self._of(outline(self._code, needed), is_whole=needed is None)
 
-    def of_call(self, at: int) -> Unit:
-        """Just the function around an offset."""
-        self._hits = [at]
-        arrays = [match.start() for match in _ARRAY_VALUE.finditer(self._code)]  # a field's value may be one
-        return self._of(excerpt(self._code, sorted([at, *arrays])), is_whole=False)
+    def of_calls(self, offsets: Sequence[int]) -> Unit:
+        """Just the functions around the sorted offsets."""
+        self._hits = list(offsets)
+        return self._of(excerpt(self._code, offsets, with_arrays=self._detailed), is_whole=False)
 
     def _of(self, tree: Outline, *, is_whole: bool) -> Unit:
         hollow = self._plan(tree)

@@ -53,9 +53,12 @@ def outline(code: bytes, needed: Sequence[int] | None) -> Outline:
     return found
 
 
-def excerpt(code: bytes, needed: Sequence[int]) -> Outline:
-    """Like `outline`, but without most of the methods that are not needed, so it cannot give the declarations."""
-    return _partial(code, needed, drops_methods=True) or outline(code, needed)
+def excerpt(code: bytes, needed: Sequence[int], *, with_arrays: bool) -> Outline:
+    """Like `outline`, but without most of the methods that are not needed, so it cannot give the declarations.
+
+    `with_arrays`, it has the arrays that are the values of fields.
+    """
+    return _partial(code, needed, drops_methods=True, with_arrays=with_arrays) or outline(code, None)
 
 
 def declarations_tree(code: bytes) -> Node:
@@ -79,7 +82,9 @@ def _is_intact(root: Node, start: int, end: int) -> bool:
     return node is not None and node.byte_range == (start, end) and not node.has_error
 
 
-def _partial(code: bytes, needed: Sequence[int], *, drops_methods: bool = False) -> Outline | None:
+def _partial(
+    code: bytes, needed: Sequence[int], *, drops_methods: bool = False, with_arrays: bool = False
+) -> Outline | None:
     stretch, block = _patterns()
     edges, hollow = [0], {}
     position = 0
@@ -98,7 +103,8 @@ def _partial(code: bytes, needed: Sequence[int], *, drops_methods: bool = False)
         elif whole := block.match(code, start):
             position = whole.end()
             index = bisect_left(needed, start)
-            if index == len(needed) or needed[index] >= position:
+            is_needed = index < len(needed) and needed[index] < position
+            if not is_needed and not (with_arrays and match[1].rstrip().endswith((b"=", b"]"))):
                 if drops_methods and follows_member and _METHOD_HEADER.fullmatch(match[1]):
                     edges += match.start() + 1, position  # a token that ends at a gap would seem to span it
                 else:

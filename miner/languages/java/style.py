@@ -1,7 +1,7 @@
 """How Java examples are written."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from apimine.groum.form import Call, Mention, Type
 from apimine.languages.java import layout
@@ -47,6 +47,9 @@ class _JavaStyle:
             written = "var" if value else "Object"
         value = self.placeholder(known) if value is None else value
         return Declaration(f"{written} {name}{' = ' * bool(value)}{value};", tuple(sorted(spelling.imports - {""})))
+
+    def import_block(self, lines: Collection[str]) -> list[str]:
+        return sorted(lines)
 
     def placeholder(self, type: Type | None) -> str:
         return f"{layout.HOLE} {_ZEROS.get(type.name, '0') if isinstance(type, Primitive) else 'null'}"

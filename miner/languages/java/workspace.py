@@ -53,11 +53,11 @@ class JavaWorkspace:
             return self._analyse_snippet(file, code, words, detailed)
         return FileAnalysis(code, self._project(file).scope(file), self._choices, words, detailed).of_file()
 
-    def around(self, file: File, at: int) -> list[Function]:
+    def around(self, file: File, offsets: Sequence[int], *, detailed: bool) -> list[Function]:
         if file.is_snippet:
-            return self.analyse(file, detailed=True).functions
+            return self.analyse(file, detailed=detailed).functions
         code, scope = self._sources.text(file), self._project(file).scope(file)
-        return FileAnalysis(code, scope, self._choices, (), True).of_call(at).functions
+        return FileAnalysis(code, scope, self._choices, (), detailed).of_calls(offsets).functions
 
     def _analyse_snippet(self, file: File, code: bytes, words: Collection[str] | None, detailed: bool) -> Unit:
         if words is not None and not any(word.encode() in code for word in words):

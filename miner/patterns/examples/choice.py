@@ -64,7 +64,7 @@ def best_example(search: Search[Described], brief: Brief) -> Made | None:
     with ExitStack() as releases:
         for number, (usage, handicap) in enumerate(brief.candidates):
             least = handicap + MISSING_STEP * sum(brief.lacks[number : number + 1])
-            if best is not None and best[0] - least <= _GAIN_A_TRY * tried + _GAIN_A_LINE * len(usage.lines):
+            if best is not None and best[0] - least <= _GAIN_A_TRY * tried + _GAIN_A_LINE * usage.length:
                 continue
             tried += 1
             try:
