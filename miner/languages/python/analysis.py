@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from functools import partial
 
 from tree_sitter import Node
@@ -11,56 +11,11 @@ from tree_sitter import Node
 from apimine.groum.form import Function, Statement
 from apimine.languages.base import Unit
 from apimine.languages.python import syntax
-from apimine.languages.python.aliases import new_names
 from apimine.languages.python.declarations import Assignment, Bindings, declare_class, declare_function, self_name
 from apimine.languages.python.frames import Context, Frame, variables_in
 from apimine.languages.python.statements import Statements
 from apimine.languages.python.syntax import field, text
 from apimine.languages.python.values import Class, Routine, Scope, Symbol
-
-_CALLED = re.compile(rb"[\s)\\]*\(")
-_IMPORTED = re.compile(rb"import\b\s*+(\([^)]*+|(?:[^\n\\]++|\\\n)*+)")
-_ALIAS = re.compile(rb"^[ \t]*+(?:\w++\.)?(\w++) *+= *+(\w++)[\w.]*+[ \t]*+(?:#|$)", re.MULTILINE)
-_RECEIVER = re.compile(rb" *+\.[\s\\]*+([\w\x80-\xff.]*+)")  # matched against reversed text
-_NAME = re.compile(rb"[\w\x80-\xff]+")
-_DECORATOR = re.compile(rb"@[ \w.]*$")
-
-
-def find_calls(code: bytes, words: Collection[str]) -> list[int]:
-    """Where something of one of these names, or imported under another, may be called; in order."""
-    if not words:
-        return []
-    names = [re.escape(word.encode()) for word in words]
-    names += dict.fromkeys(new_names(code, names))
-    if re.search(rb"class \w+\([^)]{0,200}\b(?:%b)\b" % b"|".join(names), code):
-        names.append(b"__init__")  # which constructs the base class
-    return [
-        found.start()
-        for found in re.finditer(rb"(?:%b)(?![\w\x80-\xff])" % b"|".join(names), code)
-        if not _NAME.fullmatch(code, max(0, found.start() - 1), found.start())
-        and (_CALLED.match(code, found.end()) or _DECORATOR.search(code, max(0, found.start() - 200), found.start()))
-    ]
-
-
-def not_on_objects(code: bytes, places: list[int], *, is_at_hand: bool) -> list[int]:
-    """The places where the called name is imported, or follows something that may be a module.
-
-    A function that `is_at_hand` needs no import.
-    """
-    if re.search(rb"import[\s\\]*+\*", code):
-        return places
-    imported = b" ".join(_IMPORTED.findall(code))
-    modules = set(_NAME.findall(imported))
-    modules.update(name for name, value in _ALIAS.findall(code) if value in modules)
-
-    def may_be_function(place: int) -> bool:
-        before = code[max(place - 200, 0) : place]
-        if receiver := _RECEIVER.match(before[::-1]):
-            return not modules.isdisjoint(receiver[1][::-1].split(b"."))
-        name = _NAME.match(code, place)
-        return not before.endswith(b"def ") and (is_at_hand or (name is not None and name[0] in modules))
-
-    return list(filter(may_be_function, places))
 
 
 class Analysis:

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from apimine.languages.python.declarations import kind_of
-from apimine.languages.python.modules import EMPTY, Modules
+from apimine.languages.python.declarations import EMPTY, kind_of
+from apimine.languages.python.modules import Modules
 from apimine.languages.python.names import Names
 from apimine.languages.python.terms import CONSTANTS, Term, last_name, parse_annotation
 from apimine.languages.python.values import (

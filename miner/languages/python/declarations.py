@@ -1,6 +1,7 @@
 """What other files need to know of a file: the names that each of its scopes binds, and to what.
 
-A module is `(names, star imports, __all__ or None)`. `names` maps a name to its bindings, each a term or one of
+A module is `(names, star imports, __all__ or None, the names that only a type checker sees)`. `names` maps a name to
+its bindings, each a term or one of
 
     ("import", level, module, name, is_aliased)     `name` is empty for `import module`
     ("def", signature text, decorators, names, is_async, is_generator)
@@ -11,6 +12,7 @@ A function's names are only what decides its result ("return") and the attribute
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple, TypeAlias
 
@@ -21,13 +23,15 @@ from apimine.languages.python.syntax import field, parts, text
 from apimine.languages.python.terms import Term, literal, term
 
 Names: TypeAlias = dict[str, list[Term]]
-ModuleData: TypeAlias = tuple[Names, list[Term], list[str] | None]
+ModuleData: TypeAlias = tuple[Names, list[Term], list[str] | None, list[str]]
+EMPTY: ModuleData = ({}, [], None, [])
 
 # A branch for Windows, for an old Python or for one after 3.13 gives way to its `else`.
 _UNLIKELY = re.compile(
     r"""(?:sys\.platform|os\.name) == ["'](?:win32|nt)["']$|.*PY2$"""
     r"|sys\.version_info(?:\[.*\])? (?:<(?! \(3, 1[4-9])|>= \(3, 1[4-9])"
 )
+_TYPE_CHECKING = re.compile(r"(?:\w+\.)?TYPE_CHECKING|False|MYPY")
 _SETS_ATTRIBUTE = re.compile(rb"\.\w++ *+(?:=(?!=)|[:,][^\n=]{1,200}= )|as \w++\.")
 _YIELD = re.compile(rb"^[ \t]*+(?:\w++ = )?yield\b", re.MULTILINE)
 
@@ -61,6 +65,7 @@ class Bindings:
     def __init__(self, block: Node, self_name: str = "") -> None:
         self.names: dict[str, list[Any]] = {}  # assignments, definition nodes and import terms
         self.export_changes: list[Node] = []  # the statements that extend `__all__`
+        self.never_run: list[Node] = []  # the bodies of `if TYPE_CHECKING:` that have no `else`
         self._self_name = self_name
         self._walk(block)
 
@@ -92,6 +97,8 @@ class Bindings:
                 for branch in (*otherwise, field(node, "consequence")):
                     self._walk(branch)
                 return
+            if not (otherwise or self._self_name) and _TYPE_CHECKING.fullmatch(text(field(node, "condition"))):
+                self.never_run.append(field(node, "consequence"))
         elif kind == "for_statement":
             self._assign(field(node, "left"), field(node, "right"), (("each", syntax.is_async(node)),))
         elif kind == "with_statement" and not (clause := parts(node)[0]).has_error:
@@ -144,9 +151,10 @@ def declare_module(root: Node) -> ModuleData:
     try:
         found = Bindings(root)
         stars = found.names.pop("*", [])
-        return {name: _terms(bindings) for name, bindings in found.names.items()}, stars, _exports(found)
+        names = {name: _terms(bindings) for name, bindings in found.names.items()}
+        return names, stars, _exports(found), _unbound(found)
     except (SyntaxError, RecursionError):
-        return {}, [], None
+        return EMPTY
 
 
 def declare_class(node: Node) -> Term:
@@ -232,6 +240,14 @@ def _collect_names(value: Term, names: list[str]) -> None:
     elif type(value) in (tuple, list) and value and value[0] not in ("const", "def", "class", "import"):
         for item in value[1:2] if value[0] == "attr" else value:
             _collect_names(item, names)
+
+
+def _unbound(found: Bindings) -> list[str]:
+    """The names that do not exist at run time. With `__getattr__`, a module may import them on demand."""
+    if "__getattr__" in found.names:
+        return []
+    counts = Counter(name for body in found.never_run for name, items in Bindings(body).names.items() for _ in items)
+    return [name for name, count in counts.items() if count == len(found.names.get(name, ()))]
 
 
 def _exports(found: Bindings) -> list[str] | None:

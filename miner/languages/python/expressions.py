@@ -118,6 +118,7 @@ class Expressions(Frames):
         if function is None:
             return call
         if given and self.inference.is_cast(function):
+            call.passes_on = arguments[1] if keywords == ["", ""] else None
             return self.holding(call, self.inference.annotation(terms.term(given[0][1]), self.frame))
         return self.holding(call, self.inference.call(function, values, self.frame))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Literal, NamedTuple
 
 from tree_sitter import Node
@@ -20,6 +21,7 @@ from apimine.groum.form import (
 )
 from apimine.languages.python.declarations import kind_of
 from apimine.languages.python.flow import Flow
+from apimine.languages.python.importing import Import, tidy_import
 from apimine.languages.python.inference import Inference
 from apimine.languages.python.names import absolute
 from apimine.languages.python.targets import Targets
@@ -160,36 +162,43 @@ class Frames:
         if self.is_detailed:
             name = self.targets.spelling.of(definition)
             origin = self.targets.defined(definition, is_call=False).origin
-            line = self._import_line(node, definition, scope)
-            self.mentions.append(
-                Mention(node.start_byte, node.end_byte, name, "library" if origin == "unknown" else origin, line)
-            )
+            line, plain = self._import_for(node, definition, scope)
+            origin = "library" if origin == "unknown" else origin
+            respelt = "" if plain == self.text(node) else plain
+            self.mentions.append(Mention(node.start_byte, node.end_byte, name, origin, line, respelt))
         return definition
 
-    def _import_line(self, node: Node, definition: Definition, scope: Scope) -> str:
+    def _import_for(self, node: Node, definition: Definition, scope: Scope) -> Import:
         name = self.text(node)
         imports = [binding for binding in scope.names.get(name, ()) if kind_of(binding) == "import"]
         if imports and not (type(definition) is Symbol and definition == (scope, name)):
             best = max(imports, key=lambda binding: self._fit(binding, node, definition))
-            # `from compat import shutil` takes a detour through the project that no reader should follow.
-            is_detour = best[3] and type(definition) is Module and definition.name == name
-            return f"import {name}" if is_detour else self._written_import(name, best)
-        if type(scope) is Class or type(scope) is Frame:
-            return ""
-        if name in scope.names:
-            home = self.targets.spelling.home(Symbol(scope, name))
-            return f"from {home} import {name}" if home.replace(".", "_").isidentifier() else ""
-        if starred := self.inference.star_source(self.module, name):
-            return f"from {absolute(self.module, starred[0])} import {name}"
-        return f"import {name}" if type(definition) is Module else ""
+            source, member = absolute(self.module, best), best[3]
+        elif type(scope) is Class or type(scope) is Frame:
+            return Import("", name)
+        elif name in scope.names:
+            source, member = self.targets.spelling.home(Symbol(scope, name)), name
+            if not source.replace(".", "_").isidentifier():
+                return Import("", name)
+        elif starred := self.inference.star_source(self.module, name):
+            source, member = absolute(self.module, starred[0]), name
+        else:
+            return Import(f"import {name}" if type(definition) is Module else "", name)
+        public = self.targets.spelling.of(definition)
+        return tidy_import(source, member, name, public, self.module.name, partial(self._is_free, definition))
 
     def _fit(self, binding: Term, node: Node, definition: Definition) -> tuple[bool, int]:
         """Of `import os` and `import os.path`, the longest that the text goes on with fits best."""
         is_written = self.code.startswith(binding[2].encode(), node.start_byte) and not binding[3]
         return self.inference.imported(self.module, binding) == definition, len(binding[2]) if is_written else 0
 
-    def _written_import(self, name: str, binding: Term) -> str:
-        _, _, _, member, is_aliased = binding
-        source = absolute(self.module, binding)
-        alias = f" as {name}" if is_aliased and name != (member or source) else ""
-        return f"from {source} import {member}{alias}" if source and member else f"import {source or member}{alias}"
+    def _is_free(self, definition: Definition, name: str) -> bool:
+        """Whether an example could give the definition this name without hiding something else."""
+        found = self.resolve(name)[0]
+        namesakes = {
+            self.inference.imported(self.module, binding)
+            for bindings in (*self.module.names.values(), *self.frame.names.values())
+            for binding in bindings
+            if kind_of(binding) == "import" and (binding[3] or binding[2].rpartition(".")[2]) == name
+        }
+        return namesakes <= {definition} and (found.kind == "free" if type(found) is Variable else found == definition)

@@ -10,8 +10,9 @@ from apimine.languages.python.declarations import kind_of
 from apimine.languages.python.inference import Inference
 from apimine.languages.python.modules import dotted, read, typeshed
 from apimine.languages.python.names import absolute, is_private
+from apimine.languages.python.skimming import Skim
 from apimine.languages.python.targets import Targets
-from apimine.languages.python.terms import Term
+from apimine.languages.python.terms import Term, last_name
 from apimine.languages.python.values import Class, Definition, Instance, Module, Scope, Symbol, Value, present
 
 
@@ -20,6 +21,7 @@ class Lookup:
         self._inference = inference
         self._modules = inference.modules
         self._targets = targets
+        self._new_names: dict[tuple[File, str], list[str]] = {}
 
     def find(self, name: str) -> list[Declared]:
         first, *rest = steps = name.split(".")
@@ -37,27 +39,38 @@ class Lookup:
             return f"{target.declared_in}.{target.name}"
         return api
 
-    def _renamings(self, api: str, files: Sequence[File]) -> Iterator[str]:
-        names = [re.escape(api.rpartition(".")[2].encode())]
-        for file in files:
-            for name in map(bytes.decode, new_names(self._modules.sources.text(file), names)):
-                module = self._modules.of(file)
-                if name in module.names and self._targets.defined(Symbol(module, name), is_call=True).api == api:
-                    yield name
+    def value(self, api: str) -> Value:
+        """What a qualified name stands for."""
+        first, *rest = api.split(".")
+        reached = [self._reach(start, rest) for start in (self._qualified(first) if first else ())]
+        return present(reached[0][0]) if reached and reached[0] else None
+
+    def is_qualified(self, name: str) -> bool:
+        first, *rest = name.split(".")
+        return bool(rest) and any(self._reach(start, rest) for start in self._qualified(first))
 
     def leads_to(self, owner: str, files: Sequence[File]) -> set[str]:
+        last = owner.rpartition(".")[2]
         if {declared.kind for declared in self.find(owner)} == {"member"}:
-            return set(self._renamings(owner, files))
-        word = re.compile(rf"\b{re.escape(owner.rpartition('.')[2])}\b")
-        modules = [self._modules.of(file) for file in files] + [self._inference.builtins]
-        first, *rest = owner.split(".")
-        for start in self._qualified(first):
-            cls = self._inference.value(start)
-            for step in rest:
-                cls = self._inference.attribute(cls, step)
-            if isinstance(cls, Class):
-                modules += [cls.module, self._modules.find(first) or cls.module]
+            return {name for file in files for name in self._renamings(file, last) if self._api(file, name) == owner}
+        modules = [self._inference.builtins]
+        if isinstance(cls := self.value(owner), Class):
+            modules += [cls.module, self._modules.find(owner.partition(".")[0]) or cls.module]
+            skims = ((file, Skim(self._inference, file, self._modules.sources.text(file))) for file in files)
+            files = [file for file, skim in skims if skim.names_class(last.encode(), cls)]
+        modules += map(self._modules.of, files)
+        word = re.compile(rf"\b{re.escape(last)}\b")
         return {name for module in modules for name in _leading(module.names, word) if not name.startswith("__")}
+
+    def _renamings(self, file: File, name: str) -> list[str]:
+        if (file, name) not in self._new_names:
+            found = new_names(self._modules.sources.text(file), [re.escape(name.encode())])
+            self._new_names[file, name] = [other.decode() for other in found if other != name.encode()]
+        return self._new_names[file, name]
+
+    def _api(self, file: File, name: str) -> str:
+        module = self._modules.of(file)
+        return self._targets.defined(Symbol(module, name), is_call=True).api if name in module.names else ""
 
     def _qualified(self, first: str) -> list[Definition]:
         """A top-level module or a builtin."""
@@ -166,6 +179,6 @@ def _leading(names: dict[str, list[Term]], word: re.Pattern[str]) -> Iterator[st
                 yield from (key[1:] for key, terms in binding[3].items() if key[:1] == "." and word.search(repr(terms)))
                 said = (binding[1].partition(") -> ")[2], binding[3] if "return" in binding[3] else None)
             else:
-                said = None if kind == "import" else binding
+                said = None if kind == "import" or last_name(binding) == "TypeVar" else binding
             if said and word.search(repr(said)):
                 yield name

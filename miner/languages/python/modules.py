@@ -10,11 +10,10 @@ from tree_sitter import Node
 
 from apimine.corpora.files import stamp_if_any
 from apimine.languages.base import Environment, File, Sources
-from apimine.languages.python.declarations import ModuleData, declare_module, kind_of
+from apimine.languages.python.declarations import EMPTY, ModuleData, declare_module, kind_of
 from apimine.languages.python.syntax import parse
 from apimine.languages.python.values import Folder, Module, Root
 
-EMPTY: ModuleData = ({}, [], None)
 _INITS = ("__init__.py", "__init__.pyi")
 
 
@@ -64,17 +63,14 @@ class Modules:
         module = self._by_file.get(file)
         if module is None:
             data = declare_module(tree) if tree else self.sources.declarations(file) or EMPTY
-            if file.is_snippet:
-                return Module("", data, None, "snippet", file)
-            path = self._mounts.get(file.corpus, "") + file.path
-            root = self._root_of(file.corpus, path)
-            module = self._by_file[file] = Module(dotted(path[len(root.prefix) :]), data, root, path, file)
-            module.is_standard = module.name.partition(".")[0] in standard_names() and self._is_standard(root)
+            module = self._module(file, data)
+            if not file.is_snippet:
+                self._by_file[file] = module
         return module
 
-    def steps_to(self, file: File) -> list[str]:
-        """The folders above a file and its own name, among which is its top package. Nothing is parsed."""
-        return (self._mounts.get(file.corpus, "") + file.path).rpartition(".")[0].split("/")
+    def blank(self, file: File) -> Module:
+        """The module in a file without its declarations: enough to name it and to follow its imports."""
+        return self._module(file, EMPTY)
 
     def find(self, name: str, importer: Module | None = None) -> Module | None:
         top = name.partition(".")[0]
@@ -110,6 +106,15 @@ class Modules:
             except (OSError, ValueError):
                 self._listings[folder] = frozenset()
         return self._listings[folder]
+
+    def _module(self, file: File, data: ModuleData) -> Module:
+        if file.is_snippet:
+            return Module("", data, None, "snippet", file)
+        path = self._mounts.get(file.corpus, "") + file.path
+        root = self._root_of(file.corpus, path)
+        module = Module(dotted(path[len(root.prefix) :]), data, root, path, file)
+        module.is_standard = module.name.partition(".")[0] in standard_names() and self._is_standard(root)
+        return module
 
     def _search(self, name: str, top: str, near: Root | None) -> Module | None:
         namespace = None

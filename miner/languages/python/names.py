@@ -2,9 +2,9 @@
 
 from functools import cached_property
 
-from apimine.languages.python.declarations import kind_of
+from apimine.languages.python.declarations import EMPTY, kind_of
 from apimine.languages.python.memo import Memo
-from apimine.languages.python.modules import EMPTY, Modules, standard_names
+from apimine.languages.python.modules import Modules, standard_names
 from apimine.languages.python.terms import Term
 from apimine.languages.python.values import Class, Definition, External, Module, Routine, Scope, Symbol
 

@@ -93,7 +93,7 @@ class Spelling:
         return best
 
     def _exports(self, face: Module, module: Module, name: str) -> bool:
-        if is_stub_import(face, name):
+        if is_stub_import(face, name) or (name in face.unbound and name not in (face.exports or ())):
             return False
         found = self._inference.member(face, name)
         if type(found) is Symbol and found.scope.qualified == module.name:

@@ -1,7 +1,7 @@
 """How Python examples are written."""
 
 import keyword
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from apimine.groum.form import Call, Mention, Type
 from apimine.languages.python import layout
@@ -34,6 +34,15 @@ class _PythonStyle:
         if value and "\n" in value:
             value = f"({value})"  # its own parentheses are no part of a value's text
         return Declaration("" if value == "" else f"{name} = {value or '...'}", ())
+
+    def import_block(self, lines: Collection[str]) -> list[str]:
+        names: dict[str, list[str]] = {}
+        for line in sorted(lines):
+            module, _, name = line.partition(" import ")
+            if name:
+                names.setdefault(module, []).append(name)
+        whole = sorted(line for line in lines if line.startswith("import "))
+        return whole + [f"{module} import {', '.join(listed)}" for module, listed in names.items()]
 
     def placeholder(self, type: Type | None) -> str:
         return "..."

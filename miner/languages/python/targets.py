@@ -24,6 +24,8 @@ from apimine.languages.python.values import (
     present,
 )
 
+_PLAIN_BASES = frozenset({"builtins.object", "abc.ABC", "typing.NamedTuple"})
+
 
 class PythonType:
     """Spelt only on demand, because that loads the packages above the class."""
@@ -42,6 +44,11 @@ class PythonType:
     def origin(self) -> Origin:
         return self.targets.origin(self.instance.cls.module)
 
+    def generalisations(self) -> list["PythonType"]:
+        """Itself, then the base classes that tell a reader something, nearest first."""
+        bases = self.targets.bases(self.instance)
+        return [self, *(PythonType(base, self.targets) for base in bases if base.cls.qualified not in _PLAIN_BASES)]
+
     def __repr__(self) -> str:
         return self.name
 
@@ -58,7 +65,13 @@ class Targets:
 
     def type(self, value: Value) -> PythonType | None:
         value = present(value)
+        if type(value) is Super:
+            value = value.instance
         return PythonType(value, self) if isinstance(value, Instance) else None
+
+    def bases(self, instance: Instance) -> list[Instance]:
+        _, *ancestors = self._inference.hierarchy(instance.cls).ancestors
+        return [seen for cls in ancestors if (seen := self._inference.view(instance, cls))]
 
     def origin(self, module: Module, name: str = "") -> Origin:
         if is_private(name):

@@ -41,6 +41,7 @@ class Module(Scope):
         self.module = self
         self.stars = data[1]
         self.exports = None if data[2] is None else frozenset(data[2])
+        self.unbound = data[3]  # imported or defined only for type checkers
         self.root = root
         self.path = path
         self.file = file

@@ -4,7 +4,8 @@ from collections.abc import Collection, Sequence
 
 from apimine.groum.form import Function
 from apimine.languages.base import Declared, Documentation, Environment, File, Sources, Unit
-from apimine.languages.python.analysis import Analysis, find_calls, not_on_objects
+from apimine.languages.python.analysis import Analysis
+from apimine.languages.python.candidates import Candidates
 from apimine.languages.python.frames import Context
 from apimine.languages.python.inference import Inference
 from apimine.languages.python.lookup import Lookup
@@ -22,7 +23,9 @@ class PythonWorkspace:
         self._spelling = Spelling(self._inference)
         self._targets: dict[tuple[int, str], Targets] = {}
         self._manual = Manual(self._inference, self._spelling)
-        self._lookup = Lookup(self._inference, Targets(self._inference, self._spelling, None))
+        targets = Targets(self._inference, self._spelling, None)
+        self._lookup = Lookup(self._inference, targets)
+        self._candidates = Candidates(self._inference, targets, self._lookup)
 
     def analyse(
         self,
@@ -31,28 +34,26 @@ class PythonWorkspace:
         *,
         detailed: bool = False,
         functions: Collection[str] = (),
+        leads: Collection[str] = (),
     ) -> Unit:
         if file.path.lower().endswith(".pyi"):
             return Unit([], 0)
         code = self._sources.text(file)
-        places = None if words is None else find_calls(code, words)
-        if places and functions and not file.is_snippet:
-            packages = {api.partition(".")[0] for api in functions}
-            is_at_hand = "builtins" in packages or not packages.isdisjoint(self._inference.modules.steps_to(file))
-            places = not_on_objects(code, places, is_at_hand=is_at_hand)
+        places = self._candidates.places(file, code, words, functions, leads)
         if places == []:
             return Unit([], 0)
         return self._analyse(file, code, places, detailed)
 
-    def around(self, file: File, at: int) -> list[Function]:
-        return self._analyse(file, self._sources.text(file), [at], True).functions
+    def around(self, file: File, offsets: Sequence[int], *, detailed: bool) -> list[Function]:
+        return self._analyse(file, self._sources.text(file), list(offsets), detailed).functions
 
     def _analyse(self, file: File, code: bytes, places: list[int] | None, detailed: bool) -> Unit:
         root = parse(code)
         project = (file.corpus, file.project)
         if project not in self._targets:
             self._targets[project] = Targets(self._inference, self._spelling, file)
-        module = self._inference.modules.of(file, root)
+        # Whole corpora are analysed after they are indexed, and then their declarations are stored.
+        module = self._inference.modules.of(file, None if places is None else root)
         return Analysis(Context(code, module, self._inference, self._targets[project], detailed), root, places).run()
 
     def lookup(self, name: str) -> list[Declared]:
