@@ -3,13 +3,13 @@
 import marshal
 import os
 import sys
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 from weakref import WeakValueDictionary
 
-from apimine.corpora.base import Corpus, CorpusError, Entry, FileListing, Problem
+from apimine.corpora.base import Corpus, CorpusError, Entry, FileListing, Problem, Provenance
 from apimine.corpora.overlap import without_overlap
 from apimine.corpora.text import contains, has_word, to_utf8
 from apimine.errors import ApimineError, SourcesChangedError
@@ -19,6 +19,7 @@ from apimine.languages import LANGUAGES, front_end
 from apimine.languages.base import Environment, File, Workspace
 
 RECURSION_LIMIT = 30_000  # real syntax trees nest 3,000 deep, at several Python frames a level
+_KEPT_ORIGINS = 1 << 14
 
 _open: dict[str, "View"] = {}  # this process's views, so that a worker opens each one once
 _in_use: "WeakValueDictionary[str, View]" = WeakValueDictionary()
@@ -78,6 +79,12 @@ class View:
     @cached_property
     def workspace(self) -> Workspace:
         return front_end(self.language).workspace(self, self.environment)
+
+    @cached_property
+    def provenance(self) -> Callable[[str, str], Provenance]:
+        """By the name of a corpus and a path in it."""
+        corpora = {corpus.name: corpus for corpus in reversed(self.corpora)}
+        return lru_cache(_KEPT_ORIGINS)(lambda corpus, path: corpora[corpus].provenance(path))
 
     def size(self, file: File) -> int:
         return self._entries[file.corpus][file.path].size

@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING
 
 from apimine.corpora.base import Corpus
 from apimine.errors import NoUsesError
-from apimine.groum.slicer import Step
+from apimine.groum.slicer import SUBCLASS, WRAPPER, Step
 from apimine.index.executor import Executor
 from apimine.index.query import Query
 from apimine.index.scope import Scope, is_test
 from apimine.index.uses import Usage
+from apimine.index.view import View
 from apimine.patterns import summary
 from apimine.patterns.answer import Answer, LeftOut, Location, Pattern
 from apimine.patterns.copies import originals
@@ -33,7 +34,9 @@ if TYPE_CHECKING:
     from apimine.patterns.clustering import Member
 
 THIN = 5  # uses; with fewer, the answer looks for a class that this one is handed to
+RARE = 2  # usages; clusters so small stay apart only if they call in different ways
 CANDIDATES = 6  # for each pattern's example
+_SETTINGS = (Step("call", "serves", SUBCLASS), Step("call", "serves", WRAPPER))
 
 
 @dataclass
@@ -47,6 +50,11 @@ class Group:
     @property
     def shown(self) -> Member:
         return self.candidates[self.made.candidate]
+
+    def is_like(self, made: Made, size: int) -> bool:
+        """Whether a later cluster with this example and so many usages is the same pattern."""
+        is_rare = size == 1 or max(size, len(self.candidates)) <= RARE
+        return not set(made.shapes).isdisjoint(self.made.shapes) or (is_rare and made.gist == self.made.gist)
 
 
 def mine(request: Request, scope: Scope, executor: Executor, notes: list[str]) -> Answer:
@@ -107,7 +115,7 @@ def grouped(
         alike = (
             key
             for key, group in groups.items()
-            if not is_pinned(group.candidates[0]) and not set(made.shapes).isdisjoint(group.made.shapes)
+            if not is_pinned(group.candidates[0]) and group.is_like(made, len(members))
         )
         key = next(alike, number) if can_merge else number
         if key in groups:
@@ -135,7 +143,8 @@ def assemble(
         corpora=tuple(corpus.name for corpus in corpora),
         sample=any(corpus.is_sample for corpus in corpora),
         patterns=tuple(
-            _pattern(group, title, total, corpora) for group, title in zip(groups, titles(profiles), strict=True)
+            _pattern(group, title, total, found.search.view)
+            for group, title in zip(groups, titles(profiles), strict=True)
         ),
         uncommon=locations(_uncommon(usages, groups), corpora),
         summary=summary.summarise(usages),
@@ -155,8 +164,12 @@ def _candidates(members: Sequence[Member], custom: Custom, method: Method) -> li
     if not method.is_ours:
         return [(next(member for member in members if member.score == best), 0)]
 
+    unusual = {step for step in _SETTINGS if custom.shares.get(step, 0) <= 0.5}
+
     def handicap(member: Member) -> float:
-        return 20 * (best - member.score) + 4 * is_test(member.usage.file) + 4 * member.usage.is_generated
+        usage = member.usage
+        is_unusual = not unusual.isdisjoint(usage.description.slice.steps)
+        return 20 * (best - member.score) + 4 * (is_test(usage.file) + usage.is_generated + is_unusual)
 
     shared = set(filter(takes_code, custom.shared))
 
@@ -189,11 +202,11 @@ def _shares(members: Sequence[Member]) -> dict[Step, float]:
     return {step: count / len(members) for step, count in counts.items() if 10 * count >= len(members)}
 
 
-def _pattern(group: Group, title: str, total: int, corpora: Sequence[Corpus]) -> Pattern:
-    usages = [member.usage for member in group.members]
+def _pattern(group: Group, title: str, total: int, view: View) -> Pattern:
+    usages, corpora = [member.usage for member in group.members], view.corpora
     made, member = group.made, group.shown
     location = locations([member.usage], corpora)[0]
-    origin = corpora[member.usage.file.corpus].provenance(location.source)
+    origin = view.provenance(location.corpus, location.source)
     example = example_of(made, location, origin, member.centrality, member.specificity)
     size = count_uses(usages)
     before, after = summary.calls_before(usages), summary.calls_after(usages)

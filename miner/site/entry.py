@@ -115,17 +115,17 @@ class Recipe:
         return pinned, clusters
 
 
-def credited(entry: Entry, provenance: Callable[[Location], Provenance]) -> Entry:
+def credited(entry: Entry, provenance: Callable[[str, str], Provenance]) -> Entry:
     """With today's licences and addresses, which change with every commit even where the code does not."""
     sections = []
     for section in entry.sections:
         example = section.pattern.example
-        origin = provenance(example.location)
+        origin = provenance(example.location.corpus, example.location.source)
         example = replace(
             example, licence=origin.licence, revision=origin.revision, url=origin.url_of(example.location.line)
         )
         # Asking reads the file, which is wasted on a corpus that has no addresses.
-        links = {place: origin.url and provenance(place).url_of(place.line) for place in section.links}
+        links = {at: origin.url and provenance(at.corpus, at.source).url_of(at.line) for at in section.links}
         sections.append(section._replace(pattern=replace(section.pattern, example=example), links=links))
     return replace(entry, sections=tuple(sections))
 

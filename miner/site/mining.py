@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import NamedTuple
 
-from apimine.corpora.base import Provenance
 from apimine.corpora.files import digest
 from apimine.errors import SourcesChangedError
 from apimine.index.calls import declarations_digest
@@ -20,7 +19,6 @@ from apimine.index.uses import Findings, Search
 from apimine.index.view import View, deep_recursion
 from apimine.kernels import DeviceError
 from apimine.languages.base import File
-from apimine.patterns.answer import Location
 from apimine.patterns.description import Described, Describer
 from apimine.patterns.examples.snippet import shown_documentation
 from apimine.patterns.finding import Found
@@ -76,7 +74,8 @@ class Miner:
         """Of these APIs, each given with its language, those that have enough uses."""
         found: dict[str, Mined] = {}
         for view in self.census.scope.views():
-            if own := [api for api, language in apis.items() if language == view.language]:
+            # The members of a class go together, since they share its documentation and many of their callers.
+            if own := sorted(api for api, language in apis.items() if language == view.language):
                 found |= {mined.heading.api: mined for mined in self._mine(view, own)}
         return found
 
@@ -145,19 +144,12 @@ def _found(view: View, job: _Job, parcels: Parcels) -> Found[Described]:
 
 
 def _finish(view: View, jobs: list[_Job]) -> list[_Outcome]:
-    @cache
-    def provenance(corpus: str, source: str) -> Provenance:
-        return next(each for each in view.corpora if each.name == corpus).provenance(source)
-
-    def of_location(location: Location) -> Provenance:
-        return provenance(location.corpus, location.source)
-
     outcomes = []
     for job in jobs:
         api = job.recipe.request.api
         try:
             entry, fresh = _entry(view, job)
-            mined = _mined(view, credited(entry, of_location)) if entry and entry.sections else None
+            mined = _mined(view, credited(entry, view.provenance)) if entry and entry.sections else None
             outcomes.append(_Outcome(mined, fresh, entry.notes if entry else ()))
         except (SourcesChangedError, MemoryError):
             raise

@@ -6,6 +6,7 @@ import pytest
 from java.java_support import workspace
 
 from apimine.groum.builder import build
+from apimine.patterns.examples.outline import Outline
 
 AWKWARD = """
 class A {
@@ -31,6 +32,9 @@ class A {
     static { l(); }
     @SuppressWarnings({"a"})
     void last() { m(); }
+    int record = 1, other[] = {2}; void tight(){n(other);}void tighter(){o(record, A.class);};
+    void fooled() /* a class apart */ { int x = 1; p(x); }
+    @interface N { int[] v() default {1}; int K = q(); }
 }
 """
 SAMPLES = sorted((files("apimine.corpora") / "sample/backup").iterdir())
@@ -38,7 +42,8 @@ SAMPLES = sorted((files("apimine.corpora") / "sample/backup").iterdir())
 
 def described(function):
     nodes = [(node.label, node.span) for node in build(function).nodes]
-    return function.name, function.start, function.end, nodes
+    initials = [(each.name, each.initial and each.initial.start) for each in Outline(function.body).uses]
+    return function.name, function.start, function.end, nodes, initials
 
 
 @pytest.mark.parametrize("code", [AWKWARD, *(path.read_text() for path in SAMPLES)], ids=lambda code: len(code))
@@ -49,3 +54,5 @@ def test_the_function_around_a_call(code):
     assert functions
     for function in functions:
         assert list(map(described, space.around(file, [function.calls[-1].at], detailed=True))) == [described(function)]
+    offsets = [function.calls[0].at for function in functions[::2]]
+    assert [each.start for each in space.around(file, offsets, detailed=False)] == [f.start for f in functions[::2]]

@@ -15,19 +15,19 @@ from apimine.languages.java.bodies import Code, has_code, member_code
 from apimine.languages.java.classes import ClassInfo
 from apimine.languages.java.context import STATEMENTS, Choices, Context, type_of
 from apimine.languages.java.declarations import IMPLICIT, text
+from apimine.languages.java.excerpt import excerpt
 from apimine.languages.java.files import FileScope
 from apimine.languages.java.grammar import optional, required
 from apimine.languages.java.headers import FINAL
 from apimine.languages.java.members import field_of
-from apimine.languages.java.outline import Outline, excerpt, outline
+from apimine.languages.java.outline import Outline, outline
 from apimine.languages.java.statements import sequence
 
 _SIGNED = g.CONSTRUCTORS | {g.METHOD}
 _CALLED = re.compile(rb"\s*+[(</:]")
 _DELEGATION = re.compile(rb"super\s*\(|this\s*\(")
-# The name leads the pattern, so that the engine searches for it as literal text.
-_ASSIGNMENT = rb"%s(?<![\w$]%s)\s*(?:(?:[-+*/%%&|^]|<<|>>>?)?=(?!=)|\+\+|--)"
-_PRE_INCREMENT = rb"(?:\+\+|--)\s*(?:this\.)?%s\b"
+_ASSIGNS = re.compile(rb"\s*+(?:(?:[-+*/%&|^]|<<|>>>?)?=(?!=)|\+\+|--)")
+_NAME_PART = re.compile(rb"[\w$]")
 
 
 @lru_cache(maxsize=8)
@@ -47,6 +47,17 @@ def _calls_of(words: Collection[str], code: bytes) -> list[int]:
             or code[max(match.start() - 80, 0) : match.start()].rstrip().endswith((b":", b">", b"/"))
         )
     ]
+
+
+def _assignments_to(name: bytes, code: bytes) -> int:
+    """In any scope. This searches for plain text, since compiling a pattern for each name takes far longer."""
+    count, end = 0, 0
+    while (start := code.find(name, end)) >= 0:
+        end = start + len(name)
+        if not (start and _NAME_PART.match(code, start - 1)) and not _NAME_PART.match(code, end):
+            before = code[max(start - 40, 0) : start].removesuffix(b"this.").rstrip()
+            count += bool(_ASSIGNS.match(code, end)) or before.endswith((b"++", b"--"))
+    return count
 
 
 def _any_between(offsets: Sequence[int], start: int, end: int) -> bool:
@@ -86,7 +97,7 @@ class FileAnalysis:
     def of_calls(self, offsets: Sequence[int]) -> Unit:
         """Just the functions around the sorted offsets."""
         self._hits = list(offsets)
-        return self._of(excerpt(self._code, offsets, with_arrays=self._detailed), is_whole=False)
+        return self._of(excerpt(self._code, offsets, with_fields=self._detailed), is_whole=False)
 
     def _of(self, tree: Outline, *, is_whole: bool) -> Unit:
         hollow = self._plan(tree)
@@ -213,8 +224,4 @@ class FileAnalysis:
 
     def _is_never_reassigned(self, cls: ClassInfo, name: str) -> bool:
         field = field_of(cls, name)
-        word = re.escape(name.encode())
-        if field and field.flags & FINAL:
-            return True
-        assignments = re.findall(_ASSIGNMENT % (word, word), self._code)
-        return len(assignments) == 1 and not re.search(_PRE_INCREMENT % word, self._code)
+        return bool(field and field.flags & FINAL) or _assignments_to(name.encode(), self._code) == 1
