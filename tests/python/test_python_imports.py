@@ -67,7 +67,8 @@ def test_an_example_drops_private_aliases_and_casts(tmp_path):
     shown = example(tmp_path, "shutil.copyfileobj", code)
     assert "import shutil\n" in shown
     assert "shutil.copyfileobj(a, " in shown
-    assert "cast" not in shown and "_shutil" not in shown
+    assert "cast" not in shown
+    assert "_shutil" not in shown
 
 
 def test_a_cast_stays_in_its_own_example(tmp_path):
@@ -79,3 +80,15 @@ def test_a_cast_stays_in_its_own_example(tmp_path):
 def test_an_object_of_the_project_is_declared_by_its_base_class(tmp_path):
     code = "import unittest\nclass Own(unittest.TestCase):\n    def f(self):\n        self.addCleanup(print)\n"
     assert ": TestCase = ..." in example(tmp_path, "unittest.TestCase.addCleanup", code)
+
+
+@pytest.mark.parametrize("value", ["models.CharField()", "dataclasses.field(default='')"])
+def test_what_describes_a_field_is_not_its_value(value):
+    code = f"import dataclasses, models, os\nclass A:\n path = {value}\n def f(self): os.remove(self.path)\n"
+    function = analyse(code, detailed=True).functions[-1]
+    assert function.calls[0].arguments[0].variable.initial is None
+
+
+def test_an_example_is_evenly_written(tmp_path):
+    code = "import tempfile\ndef f(n):\n    (fd, path) = tempfile.mkstemp('%d'%(n*2), (n)or n)\n"
+    assert "fd, path = tempfile.mkstemp('%d' % (n * 2), n or n)" in example(tmp_path, "tempfile.mkstemp", code)

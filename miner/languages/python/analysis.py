@@ -8,7 +8,7 @@ from functools import partial
 
 from tree_sitter import Node
 
-from apimine.groum.form import Function, Statement
+from apimine.groum.form import Call, Expression, Function, Statement
 from apimine.languages.base import Unit
 from apimine.languages.python import syntax
 from apimine.languages.python.declarations import Assignment, Bindings, declare_class, declare_function, self_name
@@ -16,6 +16,8 @@ from apimine.languages.python.frames import Context, Frame, variables_in
 from apimine.languages.python.statements import Statements
 from apimine.languages.python.syntax import field, text
 from apimine.languages.python.values import Class, Routine, Scope, Symbol
+
+_FIELD_MAKERS = ("dataclasses", "builtins.property", "functools.cached_property")
 
 
 class Analysis:
@@ -135,13 +137,19 @@ class Analysis:
                 lowering.parameter(self_name(method), lowering.inference.own_instance(scope)).kind = "this"
             initial = lowering.expression(value)
         unusable = {lowering.fields[key], *frame.variables.values()}
-        if not any(variable in unusable or variable.kind == "free" for variable in variables_in(initial)):
+        is_usable = not any(variable in unusable or variable.kind == "free" for variable in variables_in(initial))
+        if is_usable and not (method is None and type(scope) is Class and _may_describe_a_field(initial)):
             lowering.fields[key].initial = initial
         else:
             del lowering.mentions[count:]
 
     def _is_rebound(self, name: str) -> bool:
         return re.search(rb"global [\w, ]*\b%b\b" % re.escape(name.encode()), self._context.code) is not None
+
+
+def _may_describe_a_field(value: Expression) -> bool:
+    """In a class body, `name = CharField()` says what instances will hold, and is not what they hold."""
+    return type(value) is Call and (value.target.origin != "platform" or value.target.owner in _FIELD_MAKERS)
 
 
 def _assignments(block: Node, *, is_class: bool) -> dict[str, list[tuple[object, Node | None]]]:

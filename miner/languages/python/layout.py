@@ -93,16 +93,32 @@ def _is_in_function(token: Node) -> bool:
 def _is_needless(token: Node) -> bool:
     """Whether it is a parenthesis around a single term, or around a whole value that needs no line break."""
     group = token.parent
-    if token.is_named or group is None or group.type != "parenthesized_expression":
+    if token.type not in ("(", ")") or group is None:
+        return False
+    if group.type == "tuple_pattern":
+        return _parent(group) in ("assignment", "for_statement") and group.named_child_count > 1 and _fits(group)
+    if group.type != "parenthesized_expression":
         return False
     inside = next(child.type for child in group.named_children if child.type not in _COMMENTS)
-    is_short = len(b" ".join((group.text or b"").split())) < WIDTH * 2 // 3
+    is_short = _fits(group)
     if inside == "call" and _parent(group) == "assignment":
         # A single call can break in its own parentheses; a chain of them needs the outer ones.
         return b"(" not in (group.named_children[0].children[0].text or b"") or is_short
     is_whole = _parent(group) in _WHOLE_VALUES and inside not in _NEEDS_PARENTHESES
     is_argument = is_whole and _parent(group) == "argument_list"
     return inside in _BRACKETED or is_argument or (is_short and (inside in _TERMS or is_whole))
+
+
+def _fits(group: Node) -> bool:
+    """Whether the line needs no break in it, as far as can be told before the layout."""
+    holder = group.parent
+    if holder and holder.type == "assignment" and holder.start_point.column + _length(holder) <= WIDTH:
+        return True
+    return _length(group) < WIDTH * 2 // 3
+
+
+def _length(node: Node) -> int:
+    return len(b" ".join((node.text or b"").split()))
 
 
 def _depth_if_first(token: Node) -> int | None:
@@ -131,6 +147,8 @@ def _needs_comma(closer: Node) -> bool:
 def _is_spaced(previous: Node, node: Node) -> bool:
     if previous.type in _OPENERS or node.type in _CLOSERS or node.type == ",":
         return False
+    if previous.type in _CLOSERS and node.type.isalpha():
+        return True
     if node.type == ":" and _parent(node) != "slice":
         return False
     for sign in (previous, node):
@@ -139,6 +157,8 @@ def _is_spaced(previous: Node, node: Node) -> bool:
                 return False
             if _parent(sign) in _SPACED:
                 return True
+        if not sign.is_named and sign.type != "**" and _parent(sign) == "binary_operator":
+            return True
     if previous.type == "," or (previous.type == ":" and _parent(previous) == "pair"):
         return True
     is_attached = (node.type == "." and _parent(node) == "attribute") or (

@@ -64,9 +64,7 @@ class Targets:
         self._unknown: dict[str, Target] = {}
 
     def type(self, value: Value) -> PythonType | None:
-        value = present(value)
-        if type(value) is Super:
-            value = value.instance
+        value = value.instance if isinstance(value, Super) else present(value)
         return PythonType(value, self) if isinstance(value, Instance) else None
 
     def bases(self, instance: Instance) -> list[Instance]:

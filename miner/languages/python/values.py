@@ -161,11 +161,12 @@ def is_none(value: Value) -> bool:
 
 def present(value: Value) -> Value:
     """The value where it is used as an object: not None, and with a type variable's bound in its place."""
+    if type(value) is Instance:
+        return None if value.cls.name == "NoneType" else value
     if type(value) is Union:
-        return join([present(option) for option in value.options])
-    if type(value) is TypeVariable:
-        return present(value.bound)
-    return None if is_none(value) else value
+        found = [inner for option in value.options if (inner := present(option))]
+        return found[0] if len(found) == 1 else join(found)
+    return present(value.bound) if type(value) is TypeVariable else value
 
 
 def shallow(value: Value, depth: int = _NESTING) -> Value:

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
+from tree_sitter import Node
+
 from apimine.groum.form import Function
 from apimine.languages.base import Declared, Documentation, Environment, File, Sources, Unit
 from apimine.languages.python.analysis import Analysis
@@ -15,6 +17,8 @@ from apimine.languages.python.spelling import Spelling
 from apimine.languages.python.syntax import parse
 from apimine.languages.python.targets import Targets
 
+_RECENT_BYTES = 2_000_000  # of source whose trees are kept
+
 
 class PythonWorkspace:
     def __init__(self, sources: Sources, environment: Environment) -> None:
@@ -22,6 +26,7 @@ class PythonWorkspace:
         self._inference = Inference(Modules(sources, environment))
         self._spelling = Spelling(self._inference)
         self._targets: dict[tuple[int, str], Targets] = {}
+        self._trees: dict[bytes, Node] = {}  # the latest last; a library's examples come from the same few files
         self._manual = Manual(self._inference, self._spelling)
         targets = Targets(self._inference, self._spelling, None)
         self._lookup = Lookup(self._inference, targets)
@@ -42,13 +47,16 @@ class PythonWorkspace:
         places = self._candidates.places(file, code, words, functions, leads)
         if places == []:
             return Unit([], 0)
-        return self._analyse(file, code, places, detailed)
+        return self._analyse(file, code, parse(code), places, detailed)
 
     def around(self, file: File, offsets: Sequence[int], *, detailed: bool) -> list[Function]:
-        return self._analyse(file, self._sources.text(file), list(offsets), detailed).functions
+        code = self._sources.text(file)
+        root = self._trees[code] = self._trees.pop(code) if code in self._trees else parse(code)
+        while sum(map(len, self._trees)) > _RECENT_BYTES:
+            del self._trees[next(iter(self._trees))]
+        return self._analyse(file, code, root, list(offsets), detailed).functions
 
-    def _analyse(self, file: File, code: bytes, places: list[int] | None, detailed: bool) -> Unit:
-        root = parse(code)
+    def _analyse(self, file: File, code: bytes, root: Node, places: list[int] | None, detailed: bool) -> Unit:
         project = (file.corpus, file.project)
         if project not in self._targets:
             self._targets[project] = Targets(self._inference, self._spelling, file)
