@@ -19,12 +19,17 @@ MAX_NEIGHBOURS = 12  # uses of one object on each side of the call; keeps a slic
 MAX_CALLS = 8  # of one usage
 NEARBY = 12  # nodes on each side in which unconnected calls are noticed
 
+# Settings: what the function that holds a usage is to the API, if more than a caller.
+SUBCLASS = "subclass"  # it calls through `super`
+WRAPPER = "wrapper"  # it has the same name, and only passes the call on
+
 _COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">=", "in", "instanceof"})
 _SCALINGS = frozenset({"*", "/", "//", "<<", ">>", "%"})
 _JUMPS = frozenset({"RETURN", "THROW", "BREAK", "CONTINUE"})
 _REPORTING = re.compile(
     r"(?:\w+\.)*(?:assert\w*|print(?:ln|f)?|log\w?|trace|debug|info|warn(?:ing)?|error|fine[rst]*|severe)"
 )
+_SUPER = "builtins.super.new"  # it makes no object worth a mention
 _TRANSPARENT = frozenset({"and", "or", "not", "await", "enter", "spread", "other"})
 
 
@@ -47,7 +52,7 @@ class Slice(NamedTuple):
 @dataclass(slots=True)
 class TracedSlice:
     slice: Slice
-    nodes: dict[Step, list[Node]]
+    nodes: dict[Step, list[Node]]  # the first is one at the step's depth
 
 
 def usages(groum: Groum, calls: Iterable[form.Call]) -> list[list[Node]]:
@@ -67,6 +72,9 @@ def _subject(call: Node) -> Node:
             return call.outputs[0][1] if call.outputs and call.outputs[0][1].label == owner else call
         receiver = call.inputs[0][1]
         maker = receiver.inputs[0][1] if receiver.inputs else None
+        if maker and maker.label == "<enter>" and maker.inputs and maker.inputs[0][1].label == receiver.label:
+            receiver = maker.inputs[0][1]  # `with` has bound the manager itself
+            maker = receiver.inputs[0][1] if receiver.inputs else None
         if not (maker and isinstance(maker.source, form.Call) and maker.source.receiver and owner):
             break
         if maker.source.target.owner != owner:
@@ -75,9 +83,13 @@ def _subject(call: Node) -> Node:
     return receiver
 
 
-def slice_around(groum: Groum, calls: Sequence[Node], is_noise: Callable[[form.Target], bool]) -> TracedSlice:
+def slice_around(
+    groum: Groum, calls: Sequence[Node], is_noise: Callable[[form.Target], bool], setting: str = ""
+) -> TracedSlice:
     """`calls` are one usage; calls and fields for which `is_noise` holds are left out."""
     slicer = _Slicer(calls, is_noise)
+    if setting:
+        slicer.note(_CALL, Step("call", "serves", setting), 0, calls[0])
     for call in calls[:MAX_CALLS]:
         slicer.around(call)
     for call in calls[:MAX_CALLS]:
@@ -122,7 +134,9 @@ class _Slicer:
     def note(self, parent: Step, step: Step, depth: int, node: Node) -> Step:
         if depth < self.depths.get(step, MAX_DEPTH + 1):
             self.depths[step] = depth
-        self.nodes.setdefault(step, []).append(node)
+            self.nodes.setdefault(step, []).insert(0, node)
+        else:
+            self.nodes.setdefault(step, []).append(node)
         if parent != step:
             self.edges.add((parent, step))
         return step
@@ -137,17 +151,21 @@ class _Slicer:
         source = action.source
         if not isinstance(source, form.Call | form.Access):
             return action.label
-        return None if self.is_noise(source.target) else short_name(source)
+        if source.target.name == "__call__":
+            return "<call>"
+        return None if self.is_noise(source.target) or source.target.api == _SUPER else short_name(source)
 
     def around(self, call: Node) -> None:
         source = call.source
         assert isinstance(source, form.Call)
-        positional = len(source.arguments) - sum(map(bool, source.keywords))
-        self.note(_CALL, Step("call", "takes", "reference" if source.is_reference else str(positional)), 0, call)
+        self.note(_CALL, Step("call", "takes", _arity(source)), 0, call)
         self.note(_CALL, Step("call", "named", source.target.name), 0, call)
         if source.target.parameters is not None:
             self.note(_CALL, Step("call", "overload", ", ".join(source.target.parameters)), 0, call)
         for role, value in call.inputs:
+            if isinstance(method := value.source, form.Closure) and method.name and method in source.arguments:
+                self.note(_CALL, Step("call", "overrides", method.name), 0, value.inputs[0][1])
+                continue
             self.origin(_CALL, "receiver" if role == "receiver" else "argument", value, 0)
             if role.endswith("="):
                 self.note(_CALL, Step("call", "keyword", role), 0, call)
@@ -173,7 +191,7 @@ class _Slicer:
             return
         if not self.is_new(maker, depth):
             return
-        operator = maker.source.operator if isinstance(maker.source, form.Operation) else ""
+        operator = _operator(maker)
         if operator != "cast" and operator not in _TRANSPARENT:
             parent = self.note(parent, Step(subject, relation, name), depth, maker)
             depth += 1
@@ -213,7 +231,7 @@ class _Slicer:
         # Another usage of the same API that happens to share an argument is no part of this one.
         if name is None or (subject == "argument" and user.label == self.api):
             return
-        operator = user.source.operator if isinstance(user.source, form.Operation) else ""
+        operator = _operator(user)
         onward = depth + 1
         if operator == "not" and subject == "result":
             parent, onward = self.note(parent, Step(subject, "negated", ""), depth, user), depth
@@ -290,7 +308,8 @@ class _Slicer:
                 and node.label != self.api
             ):
                 name = self.name(node)
-                if name and source.target.owner and not _REPORTING.fullmatch(name) and self.is_new(node, MAX_DEPTH):
+                is_telling = name and source.target.owner and not source.passes_on and not _REPORTING.fullmatch(name)
+                if name and is_telling and self.is_new(node, MAX_DEPTH):
                     self.note(_CALL, Step("call", "near", name), 0, node)
 
 
@@ -299,7 +318,7 @@ def short_name(action: form.Call | form.Access) -> str:
     target = action.target
     owner = simple_name(target.owner)
     if target.name == "new" and action.receiver is None:
-        return f"new {owner}"
+        return owner if target.owner.startswith("builtins.") and owner.islower() else f"new {owner}"
     return target.name if action.receiver or owner in ("", "builtins") else f"{owner}.{target.name}"
 
 
@@ -315,6 +334,30 @@ def caught_types(clause: form.Clause) -> list[str]:
         return []
     values = [item.value if isinstance(item, form.Assign) else item for item in clause.header]
     return [value.type.name.rpartition(".")[2] for value in values if value and value.type]
+
+
+def _arity(call: form.Call) -> str:
+    if call.is_reference:
+        return "reference"
+    if any(isinstance(argument, form.Operation) and argument.operator == "spread" for argument in call.arguments):
+        return "unpacked"
+    return str(positional_count(call))
+
+
+def positional_count(call: form.Call) -> int:
+    return len(call.arguments) - sum(map(bool, call.keywords)) - sum(map(_is_method, call.arguments))
+
+
+def _is_method(argument: form.Expression) -> bool:
+    """Of an anonymous class, whose construction takes its methods as arguments."""
+    return isinstance(argument, form.Closure) and bool(argument.name)
+
+
+def _operator(action: Node) -> str:
+    source = action.source
+    if isinstance(source, form.Operation):
+        return source.operator
+    return "other" if isinstance(source, form.Call) and source.passes_on else ""
 
 
 def _is_by_constant(operation: Node) -> bool:
@@ -336,7 +379,7 @@ def _kind_of(value: Node, maker: Node | None) -> str:
         return "zero" if source.text == "0" else _constant_kind(source)
     if isinstance(source, form.Read) and source.variable.kind == "this":
         return "this"
-    return "new" if maker and maker.label.endswith(".new") else "given"
+    return "new" if maker and maker.label.endswith(".new") and maker.label != _SUPER else "given"
 
 
 def _is_query(action: Node) -> bool:

@@ -14,11 +14,12 @@ class Row(NamedTuple):
     suffixes: tuple[str, ...]
     has_overloads: bool
     prelude: str  # the package or module whose names need no import
+    library_depth: int  # how many steps of a package's name tell its library: `org.apache.commons`, `django`
 
 
 LANGUAGES = {
-    "java": Row((".java",), has_overloads=True, prelude="java.lang"),
-    "python": Row((".py", ".pyi", ".ipynb"), has_overloads=False, prelude="builtins"),
+    "java": Row((".java",), has_overloads=True, prelude="java.lang", library_depth=3),
+    "python": Row((".py", ".pyi", ".ipynb"), has_overloads=False, prelude="builtins", library_depth=1),
 }
 
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 from tree_sitter import Node
 
-from apimine.groum.form import Call, Mention, Origin, Type
+from apimine.groum.form import Call, Function, Mention, Origin, Type
 
 WIDTH = 96
 INDENT = "    "
@@ -31,6 +31,17 @@ class Declaration(NamedTuple):
 
     line: str
     imports: tuple[str, ...]
+
+
+class Override(NamedTuple):
+    """A method or constructor that calls its superclass's."""
+
+    code: bytes
+    function: Function
+    call: Call
+    base: str  # the class that was asked about
+    parameters: list[tuple[str, Wanted]]
+    ends_open: bool  # whether the example's last statement is no `return`
 
 
 class Token(NamedTuple):
@@ -81,6 +92,12 @@ class Style(Protocol):
 
     def declare(self, name: str, type: Wanted, value: str | None, welcome: Welcome) -> Declaration:
         """Declares a variable. With `value` None the reader supplies one; with "", later code does."""
+
+    def subclass(self, override: Override, body: str, welcome: Welcome) -> Declaration:
+        """A class with this one member. The body is indented twice."""
+
+    def import_block(self, lines: Collection[str]) -> list[str]:
+        """In the usual order."""
 
     def placeholder(self, type: Type | None) -> str:
         """An expression that stands for a value left out."""

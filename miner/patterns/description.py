@@ -1,19 +1,19 @@
 """What workers keep of each usage."""
 
-import re
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from apimine.groum import form
-from apimine.groum.slicer import Slice, TracedSlice, short_name, slice_around
+from apimine.groum.slicer import SUBCLASS, WRAPPER, Slice, TracedSlice, short_name, slice_around
 from apimine.index.uses import Site
 from apimine.patterns.examples.masking import is_suspicious, mask_text
 from apimine.patterns.examples.outline import Outline
 from apimine.patterns.examples.secrets import secret_constants
+from apimine.patterns.kinship import inherited_call, library_of
 
-_LIBRARY_DEPTH = 3  # `org.apache.commons`
+_LONGEST_WRAPPER = 2  # statements
 _LONGEST_LITERAL = 40
 
 
@@ -57,22 +57,25 @@ def api_target(site: Site) -> form.Target:
 
 
 def sliced(site: Site) -> TracedSlice:
-    api = api_target(site)
-    return slice_around(
-        site.groum, site.calls, lambda target: target.origin == "project" and not is_companion(api, target.declared_in)
-    )
+    library = library_of(api_target(site), site.language)
+
+    def is_noise(target: form.Target) -> bool:
+        return target.origin == "project" and not library.offers(target)
+
+    return slice_around(site.groum, site.calls, is_noise, _setting(site))
 
 
-def is_companion(api: form.Target, owner: str) -> bool:
-    """Whether a class or module is part of the same library as the API."""
-    return api.origin != "platform" and _same_library(api.declared_in or api.owner, owner)
+def _setting(site: Site) -> str:
+    """What the function is to the API, if more than a caller."""
+    if inherited_call(site):
+        return SUBCLASS
+    is_namesake = site.function.name == api_target(site).name and len(site.function.body) <= _LONGEST_WRAPPER
+    return WRAPPER if is_namesake and not site.calls[0].within and _is_last_word(site) else ""
 
 
-@cache
-def _same_library(left: str, right: str) -> bool:
-    packages = [re.split(r"(?:^|\.)_*[A-Z]", name)[0].split(".") for name in (left, right)]
-    depth = min(*map(len, packages), _LIBRARY_DEPTH)
-    return packages[0][:depth] == packages[1][:depth]
+def _is_last_word(site: Site) -> bool:
+    last = site.function.body[-1]
+    return last.kind in ("return", "expression") and site.calls[0].source in last.expressions
 
 
 def _clutter(site: Site, traced: TracedSlice) -> int:

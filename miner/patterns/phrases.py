@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from apimine.groum import form
 from apimine.groum.graph import Node
-from apimine.groum.slicer import Step, short_name
+from apimine.groum.slicer import SUBCLASS, Step, positional_count, short_name
 from apimine.patterns.examples.outline import operator_of
 
 
@@ -38,9 +38,10 @@ _CONSUMERS = {
     "<each>": "iterating over the result", "<concat>": "as part of a string", "<part>": "unpacking the result",
     "<store>": "storing the result", "<list>": "as part of a list", "<dict>": "as part of a dictionary",
     "<collect>": "in a comprehension", "<->": "in a subtraction", "<+>": "in a sum", "<array>": "as an array's size",
+    "<call>": "calling the result",
 }  # fmt: skip
 _KINDS = {
-    "new": "a new object", "string": "a fixed string", "character": "a fixed character", "number": "a fixed number",
+    "string": "a fixed string", "character": "a fixed character", "number": "a fixed number",
     "class": "a class literal",
 }  # fmt: skip
 
@@ -60,6 +61,8 @@ class Phraser:
             and source.receiver.start == source.at < source.receiver.end
         ):
             return None  # a variable is called, and its name is the project's
+        if isinstance(source, form.Call | form.Access) and step.name == short_name(source):
+            step = step._replace(name=self._as_written(step.name))
         if step.relation == "with" and isinstance(source, form.Call):
             found: Phrase | None = Phrase(f"together with {_thing(step.name)}", _member(step.name), 0.3)
         elif step.subject == "call":
@@ -70,18 +73,35 @@ class Phraser:
             found = self._of_input(step, depth, node)
         return found._replace(order=node.index) if found else None
 
+    def _as_written(self, name: str) -> str:
+        """`format_html` for `utils.html.format_html`, if the example imports the function itself."""
+        steps = _member(name).split(".")
+        endings = (".".join(steps[start:]) for start in range(len(steps)))
+        return name.replace(_member(name), next((each for each in endings if each in self.code), _member(name)))
+
     def _of_call(self, step: Step, node: Node) -> Phrase | None:
         call, name = node.source, step.name
         match step.relation:
+            case "named" if name == "__init__":
+                return Phrase("subclassing", "setting", 2)
             case "named":
                 return Phrase("construction" if name == "new" else f"using `{name}`", name, 2)
             case "takes" if name == "reference":
                 return Phrase("as a method reference", "signature")
+            case "takes" if name == "unpacked":
+                return Phrase("with unpacked arguments", "signature")
+            case "serves" if name == SUBCLASS:
+                is_construction = node.label.endswith((".new", ".__init__"))
+                return Phrase("subclassing" if is_construction else "in a subclass", "setting", 3)
+            case "serves":
+                return Phrase("in a wrapper of the same name", "setting", 2)
             case "takes" | "overload" if isinstance(call, form.Call):
                 return Phrase(_signature(call), "signature")
             case "keyword":
                 value = next((self._literal(value.source) for role, value in node.inputs if role == name), "")
                 return Phrase(f"with `{name}`", name, exact=value and f"with `{name}{value}`")
+            case "overrides":
+                return Phrase(f"as an anonymous class with `{name}`", "overrides") if name in self.code else None
             case "drives":
                 return Phrase(self._loop(node), "loop")
             case "inside" if name in _PLACES:
@@ -108,7 +128,7 @@ class Phraser:
                 return Phrase(f"cast to `{name}`", "cast") if name in self.code else None
             case "passed to" if name == "<index>":
                 is_indexed = any(maker in self.calls for _, maker in node.inputs[0][1].inputs)
-                return Phrase("taking one item" if is_indexed else "as an index", name) if not depth else None
+                return Phrase("indexing the result" if is_indexed else "as an index", name) if not depth else None
             case "passed to" | "then" if name.startswith("<"):
                 return (
                     Phrase(_CONSUMERS[name], "loop" if name == "<each>" else name)
@@ -131,7 +151,12 @@ class Phraser:
 
     def _of_input(self, step: Step, depth: int, node: Node) -> Phrase | None:
         name, lead = step.name, "on" if step.subject == "receiver" else "with"
+        if step.relation == "from" and not depth and (keyword := self._keyword_of(node)):
+            constant = self._literal(node.source) if isinstance(node.source, form.Access) else ""
+            return Phrase(f"with `{keyword}{constant}`", keyword, 1.2 if constant else 1)
         match step.relation:
+            case "from" if isinstance(node.source, form.Access) and not node.source.target.owner:
+                return None  # the field of an unknown object is likely the project's
             case "is":
                 return self._given(lead, name, node)
             case "literal" if not name.partition(" ")[0].endswith("=") and (text := self._literal(node.source)):
@@ -152,12 +177,17 @@ class Phraser:
                 return found._replace(weight=1 if lead == "on" and not depth else 0.5)
         return None
 
+    def _keyword_of(self, maker: Node) -> str:
+        """Under which the call takes what a node makes."""
+        roles = (role for _, value in maker.outputs for role, user in value.outputs if user in self.calls)
+        return next((role for role in roles if role.endswith("=")), "")
+
     def _given(self, lead: str, kind: str, value: Node) -> Phrase | None:
         if any(role.endswith("=") for role, _ in value.outputs):
             return None
         if kind in ("null", "zero") and (text := self._literal(value.source)):
             return Phrase(f"{lead} `{text}`", "literal", 0.4 if text.isdigit() else 1)
-        if kind in _KINDS and (kind != "new" or lead == "with"):
+        if kind in _KINDS:
             return Phrase(f"{lead} {_KINDS[kind]}", "literal", 0.3)
         return None
 
@@ -213,12 +243,12 @@ class Phraser:
 
 
 def _signature(call: form.Call) -> str:
-    types, count = call.target.parameters, len(call.arguments) - sum(map(bool, call.keywords))
+    types, count = call.target.parameters, positional_count(call)
     if types and len(types) == 1 and count == 1:
         return f"with {_a(types[0])}"
     if types and len(types) == count <= 3:
         return f"with `({', '.join(kind.rpartition('.')[2] for kind in types)})`"
-    if call.arguments and not count:
+    if any(call.keywords) and not count:
         return "with keyword arguments"
     return f"with {_NUMBERS[count] if count < len(_NUMBERS) else count} argument{'s' * (count != 1)}"
 

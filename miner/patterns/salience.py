@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from apimine.groum.slicer import Slice, Step
+from apimine.groum.slicer import SUBCLASS, Slice, Step
 
 # Node labels, edges and node weights, as `GraphBatch.from_lists` takes them.
 Graph = tuple[tuple[str, ...], tuple[tuple[int, int, str], ...], tuple[float, ...]]
@@ -18,7 +18,7 @@ SCARCE = 0.015  # a step that fewer of the usages have is left out
 _ROLES = {
     "call": {
         "named": 1, "takes": 1, "overload": 0.7, "keyword": 1, "drives": 1.2, "inside": 0.9, "catches": 0.5,
-        "finally": 0.4, "near": 0.3, "repeated": 0.3, "chained": 0.3,
+        "finally": 0.4, "near": 0.3, "repeated": 0.3, "chained": 0.3, "serves": 1.2, "overrides": 1,
     },
     "receiver": {
         "from": 0.8, "made with": 0.6, "made of": 0.4, "is": 0.3, "first": 1, "then": 0.6, "asked": 0.7, "with": 0.6,
@@ -72,6 +72,14 @@ def salience(step: Step, tuning: Tuning = TUNING) -> float:
     if is_incidental:
         return weight * 0.25
     return weight * 0.65 if name in CLEAN_UP or (name.startswith("<") and name != "<each>") else weight
+
+
+def is_essential(step: Step) -> bool:
+    """Whether a step makes another way of calling, however few the usages: unlike where a value came from or went."""
+    subject, relation, name = step
+    if subject == "call":
+        return relation in _SIGNATURE or relation == "drives" or name == SUBCLASS
+    return (subject, relation) in (("receiver", "first"), ("result", "then")) or step[1:] == ("passed to", "<each>")
 
 
 @cache

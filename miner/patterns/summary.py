@@ -29,7 +29,7 @@ _WORDS = {
 _OPERATIONS = {
     "<each>": "iterated", "<concat>": "put in a string", "<index>": "indexed", "<part>": "unpacked",
     "<store>": "stored", "<list>": "put in a list", "<dict>": "put in a dictionary", "<collect>": "collected",
-    "<array>": "sizes an array",
+    "<array>": "sizes an array", "<call>": "called",
 }  # fmt: skip
 
 

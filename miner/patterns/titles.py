@@ -34,6 +34,8 @@ def titles(profiles: Sequence[Profile]) -> list[str]:
         while title in result and (step := _difference(profile, profiles[result.index(title)], steps)):
             steps.append(step)
             title = _title(profile, steps)
+        shorter = _title(profile, _without_count(profile, steps))
+        title = title if shorter in result else shorter
         if title in result and (step := _difference(profile, profiles[result.index(title)], [])):
             title = _title(profile, [step])
         if title in result and (step := _difference(profiles[earlier := result.index(title)], profile, [])):
@@ -69,6 +71,12 @@ def _restates(*phrases: Phrase) -> bool:
     )
 
 
+def _without_count(profile: Profile, steps: Sequence[Step]) -> list[Step]:
+    """A title that names an argument need not count them too."""
+    names_one = any(step.relation == "keyword" for step in steps)
+    return [step for step in steps if not (names_one and profile.phrases[step].topic == "signature")]
+
+
 def _difference(profile: Profile, other: Profile, chosen: Sequence[Step]) -> Step | None:
     """Something that this pattern's example shows and the other's does not."""
     theirs = {phrase.text for phrase in other.phrases.values()}
@@ -94,7 +102,8 @@ def _title(profile: Profile, steps: Sequence[Step]) -> str:
         text = _text(profile, step)
         lead = _LEAD.match(text)
         if lead and texts and texts[-1].startswith(lead[0]):
-            texts[-1] = f"{texts[-1].removesuffix(' on the result')} and {text[lead.end() :]}"
+            listed = texts[-1].removesuffix(" on the result").replace("` and ", "`, ")
+            texts[-1] = f"{listed} and {text[lead.end() :]}"
         else:
             texts.append(text)
     title = ", ".join(texts) or PLAIN
@@ -113,7 +122,7 @@ def _text(profile: Profile, step: Step) -> str:
 
 def _position(step: Step, phrase: Phrase) -> int:
     """A title reads in the order of the code: what is called, with what, in what loop, and what follows."""
-    if step.relation == "named":
+    if step.relation == "named" or phrase.text == "subclassing":
         return 0
     if phrase.text.startswith(("on ", "with ", "into ")):
         return 1 if step.subject == "receiver" else 2

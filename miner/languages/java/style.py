@@ -8,12 +8,13 @@ from apimine.languages.java import layout
 from apimine.languages.java.classes import JDK, JDK_TABLE, OBJECT
 from apimine.languages.java.spelling import Spelling
 from apimine.languages.java.types import PRIMITIVES, ClassType, JavaType, Primitive
-from apimine.languages.style import Declaration, StandIn, Style, Wanted, Welcome
+from apimine.languages.style import Declaration, Override, StandIn, Style, Wanted, Welcome
 
 _ZEROS = {"boolean": "false", "char": "' '", "void": "null", "null": "null"}
 _ALWAYS_CATCHABLE = frozenset({"java.lang.Exception", "java.lang.Throwable"})
 _UNCHECKED = frozenset({"java.lang.RuntimeException", "java.lang.Error"})
 _TYPE_ARGUMENTS = re.compile(rb"<[\w\s.,?<>\[\]]*>")
+_THROWS = re.compile(rb"\)\s*throws\s[\w\s.,]*")
 _KEYWORDS = """abstract assert boolean break byte case catch char class const continue default do double else enum
 extends false final finally float for goto if implements import instanceof int interface long native new null package
 private protected public return short static strictfp super switch synchronized this throw throws transient true try
@@ -37,16 +38,37 @@ class _JavaStyle:
 
     def declare(self, name: str, type: Wanted, value: str | None, welcome: Welcome) -> Declaration:
         spelling = Spelling(welcome)
-        known = _named(type) if isinstance(type, str) else type
-        if isinstance(known, JavaType):
-            written = spelling.of(known)
-        elif isinstance(type, str) and type:
-            written = type.rpartition(".")[2]
-            spelling.imports.add(f"import {type};" * ("." in type))
-        else:
-            written = "var" if value else "Object"
-        value = self.placeholder(known) if value is None else value
+        written = _spelt(type, spelling) or ("var" if value else "Object")
+        if value is None:
+            value = self.placeholder(_named(type) if isinstance(type, str) else type)
         return Declaration(f"{written} {name}{' = ' * bool(value)}{value};", tuple(sorted(spelling.imports - {""})))
+
+    def subclass(self, override: Override, body: str, welcome: Welcome) -> Declaration:
+        code, function, call = override.code, override.function, override.call
+        spelling, is_constructor = Spelling(welcome), call.target.name == "new"
+        parent = call.receiver.type if call.receiver else call.type
+        base = _spelt(parent if self.fits(parent, override.base, welcome) else override.base, spelling)
+        name = "My" + base.partition("<")[0].rpartition(".")[2]
+        parameters = ", ".join(f"{_spelt(type, spelling) or 'Object'} {each}" for each, type in override.parameters)
+        head = code[function.start : function.body[0].start]
+        returns = function.returns if function.returns and function.returns.name != "void" else None
+        if is_constructor or function.name == "new":
+            lead = name
+        else:
+            access = "protected" if re.search(rb"\bprotected\b", head) else "public"
+            annotation = "@Override " * (function.name == call.target.name)
+            lead = f"{annotation}{access} {_spelt(returns, spelling) or 'void'} {function.name}"
+            body += f"return {self.placeholder(returns)};" if returns and override.ends_open else ""
+        clause = _THROWS.search(code, function.start, function.body[0].start)
+        thrown = [
+            mention
+            for mention in function.mentions
+            if clause and clause.start() < mention.start < clause.end() and welcome(mention.name, mention.origin)
+        ]
+        spelling.imports.update(mention.import_line for mention in thrown)
+        throws = " throws " * bool(thrown) + ", ".join(code[each.start : each.end].decode() for each in thrown)
+        text = f"class {name} extends {base} {{ {lead}({parameters}){throws} {{\n{body}\n}} }}"
+        return Declaration(text, tuple(sorted(spelling.imports - {""})))
 
     def import_block(self, lines: Collection[str]) -> list[str]:
         return sorted(lines)
@@ -86,6 +108,17 @@ class _JavaStyle:
             for call in calls
             for thrown in call.target.throws
         )
+
+
+def _spelt(type: Wanted, spelling: Spelling) -> str:
+    """Empty if the type is unknown."""
+    known = _named(type) if isinstance(type, str) else type
+    if isinstance(known, JavaType):
+        return spelling.of(known)
+    if not isinstance(type, str):
+        return ""
+    spelling.imports.add(f"import {type};" * ("." in type))
+    return type.rpartition(".")[2]
 
 
 def _type_end(code: bytes, name_end: int) -> int:

@@ -1,12 +1,16 @@
 """How Python examples are written."""
 
 import keyword
+import re
 from collections.abc import Collection, Sequence
 
 from apimine.groum.form import Call, Mention, Type
 from apimine.languages.python import layout
 from apimine.languages.python.targets import PythonType
-from apimine.languages.style import Declaration, StandIn, Style, Wanted, Welcome
+from apimine.languages.style import INDENT, Declaration, Override, StandIn, Style, Wanted, Welcome
+
+_HEAD = re.compile(r"(async\s+)?def\s+\w+[^(]*\(\s*(\w*)")
+_STARRED = re.compile(r"[(,]\s*(\*\*?)_*(\w+)")
 
 
 class _PythonStyle:
@@ -34,6 +38,20 @@ class _PythonStyle:
         if value and "\n" in value:
             value = f"({value})"  # its own parentheses are no part of a value's text
         return Declaration("" if value == "" else f"{name} = {value or '...'}", ())
+
+    def subclass(self, override: Override, body: str, welcome: Welcome) -> Declaration:
+        function = override.function
+        head = override.code[function.start : function.body[0].start].decode()
+        module, _, base = override.base.rpartition(".")
+        stars = {name: star for star, name in _STARRED.findall(head)}
+        names = sorted((name for name, _ in override.parameters), key=lambda name: stars.get(name, ""))
+        found = _HEAD.search(head)
+        own = [found[2]] if found and found[2] else []
+        parameters = ", ".join([*own, *(stars.get(name, "") + name for name in names)])
+        lines = [f"class My{base[:1].upper()}{base[1:]}({base}):", *["@classmethod"] * ("@classmethod" in head)]
+        lines.append(f"{'async ' if found and found[1] else ''}def {function.name}({parameters}):")
+        imports = () if module in ("", "builtins") else (f"from {module} import {base}",)
+        return Declaration(f"\n{INDENT}".join(lines) + f"\n{body}", imports)
 
     def import_block(self, lines: Collection[str]) -> list[str]:
         names: dict[str, list[str]] = {}

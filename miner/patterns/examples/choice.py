@@ -20,6 +20,7 @@ from apimine.patterns.examples.selection import Selection, TooLargeError
 from apimine.patterns.examples.subgraph import shown_graph
 from apimine.patterns.examples.writing import Writer, Written
 from apimine.patterns.phrases import Phrase, Phraser
+from apimine.patterns.salience import is_essential
 
 MISSING_STEP = 2.5  # the cost of not showing a call or control structure that the pattern shares
 # Another candidate is tried if it could gain this much for each one tried, and for each line of its function.
@@ -45,6 +46,7 @@ class Made(NamedTuple):
     phrases: dict[Step, Phrase]  # for the steps that the example shows
     # Its calls and control structure, with and without the remote origins of values. Either may equal another's.
     shapes: tuple[tuple[str, ...], ...]
+    gist: frozenset[Step]  # the little that tells two rare usages apart
     calls: tuple[str, ...]
     groum: Graph
 
@@ -106,7 +108,7 @@ def example_of(made: Made, location: Location, origin: Provenance, centrality: f
 
 def _drafts(site: Site, brief: Brief) -> Iterator[_Draft]:
     outline = Outline(site.function.body)
-    planner, secrets = Planner(site, sliced(site), outline, brief.custom), secret_constants(outline)
+    planner, secrets = Planner(site, sliced(site), outline, brief.custom, brief.api), secret_constants(outline)
     # The call may be of a namesake, if its receiver is unknown, or of the project's own override.
     called = planner.api
     doubt = 3 * (not called.owner or (called.origin == "project" and not brief.api.startswith(called.owner)))
@@ -144,11 +146,12 @@ def _finish(number: int, draft: _Draft) -> Made:
         for step, node in nodes.items()
         if node and (found := phraser.phrase(step, planner.depths[step], node))
     }
+    gist = frozenset(step for step, node in nodes.items() if node and not planner.depths[step] and is_essential(step))
     body = Listing(code, tuple(line + 1 for line in written.marked))
     function = whole_function(planner.site, draft.secrets)
     calls = tuple(sorted({item.target.api for item in written.shown if isinstance(item, form.Call)}))
     groum = shown_graph(planner.site, draft.selection, written.shown)
-    return Made(number, body, tuple(written.imports), function, phrases, _shapes(draft), calls, groum)
+    return Made(number, body, tuple(written.imports), function, phrases, _shapes(draft), gist, calls, groum)
 
 
 def _shapes(draft: _Draft) -> tuple[tuple[str, ...], ...]:
@@ -167,6 +170,7 @@ def _shapes(draft: _Draft) -> tuple[tuple[str, ...], ...]:
 
 def _shape(draft: _Draft, shown: frozenset[form.Expression]) -> tuple[str, ...]:
     shape: set[str] = {place.statement.kind for place in draft.selection.kept if place.statement.clauses}
+    shape.add("subclass" if draft.planner.subclass else "")
     for expression in shown:
         if isinstance(expression, form.Call):
             overload = expression.target.parameters if expression.target.api == draft.planner.api.api else ""

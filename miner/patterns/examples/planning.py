@@ -8,11 +8,12 @@ from apimine.groum.graph import Node
 from apimine.groum.slicer import Step, TracedSlice
 from apimine.index.uses import Site
 from apimine.languages import style_of
-from apimine.patterns.description import api_target, is_companion
+from apimine.patterns.description import api_target
 from apimine.patterns.examples.outline import Outline, Place, plain_assignment
 from apimine.patterns.examples.relevance import Relevance
-from apimine.patterns.examples.rewriting import Rewriter
+from apimine.patterns.examples.rewriting import Rewriter, Subclass
 from apimine.patterns.examples.selection import Selection, TooLargeError
+from apimine.patterns.kinship import inherited_call, library_of
 from apimine.patterns.salience import CLEAN_UP
 
 SHORT = 10  # lines, without imports
@@ -26,6 +27,7 @@ _CUSTOMARY = 3  # files; a call of another library that fewer share is their pro
 _MOST_EXPRESSIONS = 500
 _MOST_MARKS = 200  # calls of one usage
 _FARTHEST = 20_000  # bytes from the call
+_TESTS = ("compared", "decides", "ends in")
 _STRUCTURAL = ("drives", "inside", "catches", "near", "finally")  # the call's own steps that take statements to show
 
 
@@ -45,17 +47,18 @@ class Custom(NamedTuple):
 
 
 class Planner:
-    def __init__(self, site: Site, traced: TracedSlice, outline: Outline, custom: Custom) -> None:
+    def __init__(self, site: Site, traced: TracedSlice, outline: Outline, custom: Custom, asked: str) -> None:
         self.site = site
         self.traced = traced
         self.outline = outline
         self.custom = custom
         self.api = api_target(site)
+        self.library = library_of(self.api, site.language, asked)
         self.depths = dict(zip(traced.slice.steps, traced.slice.depths, strict=True))
         self.calls = _calls_to_show(site.calls)
         steps = [step for step in sorted(self.depths, key=self.depths.__getitem__) if takes_code(step)]
         self.shared = [step for step in steps if custom.is_shared(step) and not self._is_coincidence(step)]
-        extras = [step for step in steps if step not in self.shared and self._is_worth_showing(step)]
+        extras = [step for step in steps if not custom.is_shared(step) and self._is_worth_showing(step)]
         self.extras = sorted(extras, key=lambda step: -custom.shares.get(step, 0))[:_MOST_EXTRAS]
         needed = [
             *self.calls,
@@ -63,23 +66,27 @@ class Planner:
         ]
         self.relevance = self._relevance(_sources(needed))
         self.api_calls = [source for source in _sources(site.calls[:_MOST_MARKS]) if isinstance(source, form.Call)]
-        self.rewriter = Rewriter(outline, self.relevance, self.api_calls)
+        inherited = inherited_call(site)
+        self.subclass = Subclass(site.function, inherited) if inherited else None
+        keywords = {step.name for step in self.depths if step.relation == "keyword" and custom.is_shared(step)}
+        self.rewriter = Rewriter(outline, self.relevance, self.api_calls, self.subclass, keywords)
 
     def excerpt(self) -> Selection:
         """Raises TooLargeError if even the call's own statement depends on too much."""
-        selection = Selection(self.rewriter, self._places(self.calls[:1]))
+        inherited = [node for node in self.site.calls if self.subclass and node.source is self.subclass.call]
+        selection = Selection(self.rewriter, self._places([self.calls[0], *inherited]))
         if _is_bulky(selection):
             raise TooLargeError
         is_of_class = len({node.label for node in self.calls}) > 1
         for node in self.calls[1:]:
-            selection = self._grow(selection, [node], SHORT, more_flaws=2 * is_of_class)
+            if self._text(node) != self._text(self.calls[0]):
+                selection = self._grow(selection, [node], SHORT, more_flaws=2 * is_of_class)
         for step in self.shared:
             if step.relation == "first":
                 selection = self._grow(selection, self._with_call(self._set_up(step)), SHORT, more_flaws=1)
-            is_incidental = self.depths[step] > 1 or step.relation in ("near", "with")
             for node in self._nodes(step)[:_MOST_REPEATS]:
                 if not self.shows(selection, step):
-                    selection = self._grow(selection, self._with_call([node]), _MEDIUM if is_incidental else _LONG)
+                    selection = self._grow(selection, self._with_call([node]), self._limit(step))
         for step in self.extras:
             if step.relation == "first":
                 selection = self._grow(selection, self._with_call(self._set_up(step)), SHORT, more_flaws=1)
@@ -92,11 +99,12 @@ class Planner:
 
     def call_alone(self) -> Selection:
         """The last resort: the call, taken out of its statement."""
-        call = self.api_calls[0]
-        is_void = call.type is None or call.type.name == "void"
+        call = self.subclass.call if self.subclass else self.api_calls[0]
+        is_void = call.type is None or call.type.name == "void" or (self.subclass and self.subclass.is_constructor)
         statement = form.Statement("expression" if is_void else "return", call.start, call.end, [call])
         outline = Outline([statement])
-        return Selection(Rewriter(outline, self._relevance([call]), [call]), [outline.places[statement]])
+        rewriter = Rewriter(outline, self._relevance([call]), [call], self.subclass, ())
+        return Selection(rewriter, [outline.places[statement]])
 
     def shows(self, selection: Selection, step: Step) -> bool:
         return self.shown_node(selection, selection.shown(), step) is not None
@@ -126,18 +134,31 @@ class Planner:
         guests = [source for source in members if source.target.origin != "platform" and source.target.owner]
         owners = {source.target.owner for source in guests if not source.receiver or source.target.origin != "project"}
 
-        api = self.api  # a closure over `self` would make a cycle, which is slow to collect
+        library = self.library  # a closure over `self` would make a cycle, which is slow to collect
+        owners.update(source.target.api for source in guests if not source.receiver)
 
         def welcome(name: str, origin: form.Origin) -> bool:
-            return origin == "platform" or name in owners or (origin != "unknown" and is_companion(api, name))
+            return origin == "platform" or name in owners or (origin != "unknown" and library.has(name))
 
         related = set(_sources(node for nodes in self.traced.nodes.values() for node in nodes))
         site = self.site
-        return Relevance(site.code, site.function.mentions, style_of(site.language), welcome, set(members), related)
+        style = style_of(site.language)
+        return Relevance(site.code, site.function.mentions, style, welcome, library, set(members), related)
 
     def _is_coincidence(self, step: Step) -> bool:
-        """A call that no data flow connects belongs to the usage only if several files agree."""
-        return step.relation == "near" and self.custom.files < 2
+        """A call that no data flow connects, or a test of an argument, counts only if several files agree."""
+        is_loose = step.relation == "near" or (step.subject == "argument" and step.relation in _TESTS)
+        return is_loose and self.custom.files < _CUSTOMARY
+
+    def _text(self, node: Node) -> bytes:
+        return self.site.code[node.statement.start : node.statement.end]
+
+    def _limit(self, step: Step) -> int:
+        """How long the example may grow to show a shared step. What few files share may be one author's habit."""
+        is_incidental = self.depths[step] > 1 or step.relation in ("near", "with")
+        if self.custom.files < _CUSTOMARY:
+            return SHORT + 2 if is_incidental else _MEDIUM
+        return _MEDIUM if is_incidental else _LONG
 
     def _may_stay(self, node: Node) -> bool:
         if not isinstance(node.source, form.Call | form.Access):
@@ -146,11 +167,13 @@ class Planner:
         receiver = node.source.receiver
         if not target.owner:
             return not (isinstance(receiver, form.Read) and receiver.variable.kind == "this")
-        return target.origin == "platform" or is_companion(self.api, target.owner) or self.custom.files >= _CUSTOMARY
+        return target.origin == "platform" or self.library.has(target.owner) or self.custom.files >= _CUSTOMARY
 
     def _is_worth_showing(self, step: Step) -> bool:
         """What makes and prepares the call's objects, and what first becomes of its result; else what many have."""
         if step.relation in ("with", "near", "catches", "inside", "cast"):
+            return False
+        if step.relation == "ends in" and step.subject != "result" and step.name not in ("WITH", "TRY", "SYNCHRONIZED"):
             return False
         is_direct = step.relation in ("from", "first", "drives") or step.subject == "result"
         is_common = self.custom.size > 1 and self.custom.shares.get(step, 0) >= _FAIRLY_COMMON

@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 from apimine.groum import form
 from apimine.languages.style import Style, Welcome
 from apimine.patterns.examples.outline import operator_of, parts, walk
+from apimine.patterns.kinship import Library
 
 _NAMING_TYPES = ("instanceof", "array", "list", "other")  # operations whose own text may name a type
 _WORD = re.compile(rb"\w*")
@@ -20,12 +21,14 @@ class Relevance:
         mentions: Sequence[form.Mention],
         style: Style,
         welcome: Welcome,
+        library: Library,
         needed: Collection[form.Expression],
         related: Collection[form.Expression],
     ) -> None:
         self.code = code
         self.style = style
         self.welcome = welcome
+        self.library = library
         self.needed = needed  # what stays whatever its origin, even from inside project logic
         self.related = related  # all that has to do with the usage
         self._mentions = sorted(mentions, key=lambda mention: mention.start)
@@ -59,7 +62,7 @@ class Relevance:
             case form.Call(passes_on=value) if value:
                 return self.is_noise(value)
             case form.Call(target=target, receiver=receiver) | form.Access(target=target, receiver=receiver):
-                if not self.welcome(target.declared_in or target.owner, target.origin):
+                if not self._may_use(target):
                     return True
                 if receiver is None:
                     name_end = expression.at if isinstance(expression, form.Call) else expression.start
@@ -76,6 +79,11 @@ class Relevance:
                 is_value = operator_of(expression) not in ("spread", "dict", "part")
                 return is_value and bool(computed) and all(map(self.is_noise, computed))
         return False
+
+    def _may_use(self, member: form.Target) -> bool:
+        if member.origin == "platform" or (member.origin != "unknown" and self.library.offers(member)):
+            return True
+        return not member.name.startswith("_") and self.welcome(member.declared_in or member.owner, member.origin)
 
     def is_self_contained(self, expression: form.Expression) -> bool:
         """Whether it can be moved: it is short, reads no variable and holds no project logic."""

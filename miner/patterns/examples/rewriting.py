@@ -21,8 +21,12 @@ from apimine.patterns.examples.outline import (
     walk,
 )
 from apimine.patterns.examples.relevance import Relevance
+from apimine.patterns.kinship import through_super
 
 NEW_LINE = "\n"  # as a replacement: a line break, and the statement's own indentation
+_NAMES = (form.Access, form.Constant)
+_MOST_RELAYED = 3
+_SHORT_SIGNATURE = 50  # bytes of parameters
 _LINE_BREAK = re.compile(rb"\n[ \t]*")
 
 
@@ -60,10 +64,31 @@ class Slot(NamedTuple):
     role: str = ""  # a name for the value
     placeholder: str = ""  # what may stand there in place of a variable
     always_runs: bool = True  # once, when the statement starts
+    keeps_name: bool = False  # a class of the project goes by its own name
+
+
+class Subclass(NamedTuple):
+    """An example that calls through `super` is a member of a class."""
+
+    function: form.Function
+    call: form.Call
+
+    @property
+    def is_constructor(self) -> bool:
+        return self.call.target.name in ("new", "__init__")
 
 
 class Rewriter:
-    def __init__(self, outline: Outline, relevance: Relevance, api_calls: Collection[form.Call]) -> None:
+    def __init__(
+        self,
+        outline: Outline,
+        relevance: Relevance,
+        api_calls: Collection[form.Call],
+        subclass: Subclass | None,
+        usual_keywords: Collection[str],
+    ) -> None:
+        self.subclass = subclass
+        self.usual_keywords = usual_keywords  # of the pattern, with their `=`
         self.outline = outline
         self.relevance = relevance
         self.style = relevance.style
@@ -92,6 +117,8 @@ class Rewriter:
         if key not in self._holes:
             if isinstance(expression, form.Read) and not isinstance(wanted, str):
                 name = name_for_type(wanted)
+            elif isinstance(expression, form.Constant) and slot.keeps_name:
+                name = expression.text.rpartition(".")[2]
             else:
                 name = name_for(expression, slot.role)
             self._holes[key] = form.Variable(name, expression.type, "free")
@@ -221,6 +248,8 @@ class _Statement:
         is_unknown_this = read.start == read.end and variable.type is None
         if variable in self.rewrite.inner or is_unknown_this:
             return
+        if variable.kind == "this" and self.rewriter.subclass and self.rewriter.fits(read, slot):
+            return
         if not self.rewriter.fits(read, slot):
             # One object of the project may play two parts, such as panel and listener, that no other type unites.
             if variable.kind == "this" and read.start < read.end and not isinstance(slot.type, str):
@@ -249,19 +278,39 @@ class _Statement:
 
     def _call(self, call: form.Call, slot: Slot) -> None:
         target = call.target
-        self.rewrite.leftovers += self.relevance.needs_its_class(call)
-        if call.receiver is not None:
-            is_named = self.relevance.welcome(target.declared_in or target.owner, target.origin)
-            wanted = (target.declared_in or target.owner) if is_named else None
+        subclass = self.rewriter.subclass
+        is_inherited = subclass is not None and through_super(self.relevance.code, call)
+        self.rewrite.leftovers += self.relevance.needs_its_class(call) and not is_inherited
+        if is_inherited:
+            if isinstance(call.receiver, form.Call):  # its arguments name the project's class
+                self.rewrite.edits.append(Edit(call.receiver.start, call.receiver.end, "super()"))
+        elif call.receiver is not None:
+            homes = (target.declared_in or target.owner, *target.supertypes)
+            wanted = next((home for home in homes if self.relevance.welcome(home, target.origin)), None)
             self._visit(call.receiver, Slot(wanted or None, always_runs=slot.always_runs))
+        relayed = self._relayed(call) if len(call.keywords) > _MOST_RELAYED else ()
         for position, argument in enumerate(call.arguments):
             keyword = call.keywords[position] if call.keywords else ""
+            if argument in relayed:
+                self._stand_in(argument, Slot(placeholder=self.style.placeholder(argument.type)))
+                continue
             role = keyword or "".join(target.parameter_names[position : position + 1])
             expected = call.expected[position] if position < len(call.expected) else None
             # The API's own arguments are worth a named variable.
-            is_minor = bool(keyword) or call not in self.rewriter.api_calls
+            is_named = f"{keyword}=" in self.rewriter.usual_keywords and isinstance(argument, _NAMES)
+            is_minor = (bool(keyword) and not is_named) or call not in self.rewriter.api_calls
             placeholder = self.style.short_placeholder(argument.type or expected, bool(keyword)) if is_minor else ""
-            self._visit(argument, Slot(expected, role, placeholder, slot.always_runs))
+            self._visit(argument, Slot(expected, role, placeholder, slot.always_runs, is_named))
+
+    def _relayed(self, call: form.Call) -> Sequence[form.Expression]:
+        """Keyword arguments that only hand a variable on, if they are too many to declare."""
+        uses = self.rewriter.outline.uses
+        found = [
+            argument
+            for keyword, argument in zip(call.keywords, call.arguments, strict=True)
+            if keyword and isinstance(argument, form.Read) and len(uses[argument.variable]) == 1
+        ]
+        return found if len(found) > _MOST_RELAYED else ()
 
     def _combination(self, expression: form.Expression, slot: Slot) -> None:
         if isinstance(expression, form.Closure):
@@ -283,20 +332,40 @@ class _Statement:
                 self._visit(part, Slot(role="items" if operator == "each" else "", always_runs=runs))
 
     def _definition(self, inside: Sequence[form.Expression], closure: form.Closure) -> list[form.Expression]:
-        """Indents the decorators of a definition, and drops the project's own and the API's other usages.
+        """Indents the decorators of a definition, and drops those and the parameters that only distract.
 
         Returns the parts that stay.
         """
-        code, dropped = self.relevance.code, []
-        own = self.rewriter.api_calls
-        apis = {call.target.api for call in own}
-        for decorator, following in pairwise(part for part in inside if part.start <= closure.start):
+        code = self.relevance.code
+        heads = [part for part in inside if part.start <= closure.start]
+        for decorator, following in pairwise(heads):
             breaks = _LINE_BREAK.finditer(code, decorator.end, following.start)
             self.rewrite.edits += [Edit(*found.span(), NEW_LINE) for found in breaks]
-            is_bare = code[decorator.start - 1 : decorator.start] == b"@"
-            is_noise = self.relevance.is_noise(decorator) and not self.relevance.holds_needed(decorator)
-            is_repeat = isinstance(decorator, form.Call) and decorator.target.api in apis
-            if is_bare and (is_noise or (is_repeat and not any(part in own for part in walk([decorator])))):
-                self.rewrite.edits.append(Edit(decorator.start - 1, decorator.end, NEW_LINE))
-                dropped.append(decorator)
+        dropped = self._spare([part for part in heads[:-1] if code[part.start - 1 : part.start] == b"@"])
+        self.rewrite.edits += [Edit(part.start - 1, part.end, NEW_LINE) for part in dropped]
+        signature = [part for part in inside if part.start > closure.start]
+        is_stub = all(statement.kind == "other" for statement in closure.body)
+        if is_stub and closure.body and not any(map(self.relevance.holds_needed, signature)):
+            start, end = code.find(b"(", closure.start, closure.body[0].start), closure.body[0].start
+            is_function = start > 0 and not code.startswith(b"class", closure.start)
+            if is_function and (
+                len(code[start:end].strip()) > _SHORT_SIGNATURE or self.relevance.is_foreign(start, end)
+            ):
+                self.rewrite.edits.append(Edit(start, end, "(*args, **kwargs):"))
+                dropped += signature
         return [part for part in inside if part not in dropped]
+
+    def _spare(self, decorators: Sequence[form.Expression]) -> list[form.Expression]:
+        """The project's own, the API's other usages, and those with arguments, but for the outermost."""
+        own, relevance = self.rewriter.api_calls, self.relevance
+        apis = {call.target.api for call in own}
+
+        def is_spare(decorator: form.Expression) -> bool:
+            if isinstance(decorator, form.Call) and decorator.target.api in apis:
+                return not any(part in own for part in walk([decorator]))
+            is_detailed = (
+                isinstance(decorator, form.Call) and bool(decorator.arguments) and decorator is not decorators[0]
+            )
+            return (is_detailed or relevance.is_noise(decorator)) and not relevance.holds_needed(decorator)
+
+        return list(filter(is_spare, decorators))

@@ -39,12 +39,21 @@ class Variables:
         self._reads: dict[form.Variable, list[int]] = defaultdict(list)
         self._names: dict[form.Variable, str] = {}
         self._taken = set(self.rewriter.style.reserved)
+        subclass = self.rewriter.subclass
+        # An overriding method has the parameters of the original; a constructor has what the example needs.
+        self.parameters = subclass.function.parameters[:] if subclass and not subclass.is_constructor else []
         self._collect()
+        for variable in self.parameters:
+            self.name(variable)
         for variable in self.offsets:
             self._introduce(variable)
         for variable in sorted(self.offsets, key=lambda variable: variable.kind not in ("local", "parameter")):
-            self.name(variable)
+            if len(self.offsets[variable]) > 1 or variable in self._reads:  # else it may never be written
+                self.name(variable)
         self.before[None].sort(key=lambda added: (not added.needs_value, min(self.offsets[added.variable])))
+        if subclass and subclass.is_constructor:
+            early = [*self.before.pop(None), *self.before.pop(selection.top[0], ())]
+            self.parameters = [added.variable for added in early]
 
     def name(self, variable: form.Variable) -> str:
         if variable not in self._names:

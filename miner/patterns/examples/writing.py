@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from itertools import accumulate, groupby
 
 from apimine.groum import form
-from apimine.languages.style import INDENT, Line, Wanted, lay_out
+from apimine.languages.style import INDENT, Line, Override, Wanted, lay_out
 from apimine.patterns.examples.masking import mask_literal, mask_texts
 from apimine.patterns.examples.naming import name_for
 from apimine.patterns.examples.outline import Place, plain_assignment, walk
-from apimine.patterns.examples.rewriting import NEW_LINE, Edit
+from apimine.patterns.examples.rewriting import NEW_LINE, Edit, Subclass
 from apimine.patterns.examples.selection import Selection
 from apimine.patterns.examples.variables import Introduction, Variables
 
@@ -44,9 +44,7 @@ class Writer:
 
     def write(self) -> Written | None:
         """None if the result does not parse."""
-        first, last = self.selection.top[0], self.selection.top[-1]
-        block = first.siblings[first.siblings.index(first.statement) : first.siblings.index(last.statement) + 1]
-        parts = [*map(self._introduce, self.variables.before[None]), self._body(block, 0)]
+        parts = [self._member(self.rewriter.subclass)] if self.rewriter.subclass else self._statements()
         stand_ins = [
             self.style.declare(name, None, None, self.relevance.welcome) for name in sorted(self.unknown_names)
         ]
@@ -61,7 +59,28 @@ class Writer:
         for line in lines:
             line.words = [word._replace(text=masked.get(word.start, word.text)) for word in line.words]
         laid_out, marked = lay_out(self._without_spare_gaps(lines), marks)
-        return Written(laid_out, marked, sorted(self.imports), frozenset(self.shown), self.blemishes, self.holes)
+        imports = self.style.import_block(self.imports)
+        return Written(laid_out, marked, imports, frozenset(self.shown), self.blemishes, self.holes)
+
+    def _statements(self) -> list[str]:
+        first, last = self.selection.top[0], self.selection.top[-1]
+        block = first.siblings[first.siblings.index(first.statement) : first.siblings.index(last.statement) + 1]
+        return [*map(self._introduce, self.variables.before[None]), self._body(block, 0)]
+
+    def _member(self, subclass: Subclass) -> str:
+        """The statements as the one method or constructor of a class."""
+        top, variables = self.selection.top, self.variables
+        body = "".join(f"{INDENT * 2}{self._introduce(added)}\n" for added in variables.before[None])
+        body += self._body(top[0].siblings, 2)
+        if subclass.call.target.name == "new":  # nothing may come before it
+            self.blemishes += len(self.rewriter.of(top[0]).lifted)
+        parameters = [(variables.name(each), self._wanted(each)) for each in variables.parameters]
+        target, is_open = subclass.call.target, top[-1].statement.kind != "return"
+        base = target.owner if self.relevance.welcome(target.owner, target.origin) else self.api_class
+        override = Override(self.code, subclass.function, subclass.call, base, parameters, is_open)
+        declaration = self.style.subclass(override, body, self.relevance.welcome)
+        self.imports.update(declaration.imports)
+        return declaration.line
 
     def _without_spare_gaps(self, lines: list[Line]) -> list[Line]:
         """Drops a gap that follows another, or that opens or ends the example."""
@@ -82,13 +101,17 @@ class Writer:
         self.shown.update(walk([added.value]))
         return self._declare(added.variable, self._text(added.value.start, added.value.end, (), 0))
 
-    def _declare(self, variable: form.Variable, value: str | None) -> str:
+    def _wanted(self, variable: form.Variable) -> Wanted:
         wanted: Wanted = self.rewriter.retyped.get(variable) or variable.type
         receivers = [call.receiver for call in self.rewriter.api_calls]
         if wanted is None and any(isinstance(item, form.Read) and item.variable is variable for item in receivers):
-            wanted = self.api_class
+            return self.api_class
+        return wanted
+
+    def _declare(self, variable: form.Variable, value: str | None) -> str:
         self.holes += value is None
-        declaration = self.style.declare(self.variables.name(variable), wanted, value, self.relevance.welcome)
+        name = self.variables.name(variable)
+        declaration = self.style.declare(name, self._wanted(variable), value, self.relevance.welcome)
         self.imports.update(declaration.imports)
         return declaration.line
 
@@ -178,6 +201,10 @@ class Writer:
         """An example has no caller, so it keeps the value in a variable, and returns only to skip code."""
         statement, rewrite = place.statement, self.rewriter.of(place)
         values = [] if rewrite.is_emptied else statement.expressions
+        if subclass := self.rewriter.subclass:  # a method does have one
+            if values or not statement.expressions:
+                return [self._text(place.start, place.end, rewrite.edits, depth)]
+            return [f"return {self.style.placeholder(subclass.function.returns)}{self.style.terminator}"]
         if values and self.style.returns_values and self.selection.skips_code(place):
             return [self._text(place.start, place.end, rewrite.edits, depth)]
         lines = [self._bind(value, rewrite.edits, depth) for value in values if not isinstance(value, form.Read)]
