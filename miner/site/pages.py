@@ -37,7 +37,7 @@ def templates(overrides: Path | None) -> Environment:
     shared = html.environment()
     assert shared.loader is not None
     own = html.loader("site")
-    given = [FileSystemLoader(overrides)] if overrides else []
+    given = [FileSystemLoader(overrides, "utf-8-sig")] if overrides else []  # a byte-order mark would void a CSS rule
     loader = PrefixLoader({"site": ChoiceLoader([*given, own]), "default": own})
     environment = shared.overlay(
         loader=ChoiceLoader([loader, shared.loader]), cache_size=100, auto_reload=bool(overrides)

@@ -141,9 +141,9 @@ def test_templates_can_be_overridden(corpus, project):
         return (project / "site" / api_path(PUT)).read_text()
 
     layout = '{% extends "default/layout.html" %}{% block footer %}Ask WHO about {{ site.title }}{% endblock %}'
-    write(project / "own", {"layout.html": layout.replace("WHO", "us"), "extra.css": ":root { --accent: teal; }"})
+    write(project / "own", {"layout.html": layout.replace("WHO", "us"), "extra.css": "\ufeff:root { --accent: teal; }"})
     assert "<footer>Ask us about acme examples</footer>" in build()
-    assert "teal" in (project / "site/static/site.css").read_text()
+    assert "\n:root { --accent: teal" in (project / "site/static/site.css").read_text()
     write(project / "own", {"layout.html": layout.replace("WHO", "them")})
     assert "Ask them" in build()
     before = contents(project / "site")
