@@ -14,7 +14,8 @@ LIBRARY = {
     """,
     "other/__init__.py": "class Table:\n def add(self): ...\ndef build() -> Table: ...\ndef get(): ...\ncache = {}",
     "app/__init__.py": "",
-    "app/compat.py": "import lib as engine\nfrom lib import Table, get\nfrom lib import get as fetch",
+    "app/wrapped.py": "import lib\ndef Table(): return lib.Table()",
+    "app/compat.py": "from . import wrapped\nimport lib as engine\nfrom lib import Table, get, get as fetch",
 }
 
 
@@ -35,6 +36,7 @@ def search(code, api, words=None, leads=()):
         "import os, lib.core\nlib.core.get()",
         "import lib as l\nl . \\\n get()",
         "from lib import *\nget()",
+        "from lib import get\n# A sentence.\nget()",
         "from lib import (  # (all)\n make,\n get as g,\n)\ng()",
         "from \\\n lib import \\\n get\nget()",
         "from .compat import engine\nengine.get()",
@@ -78,6 +80,7 @@ def test_a_method_is_looked_for_only_after_a_dot():
         "import lib\ndef f(t: lib.Table): t.add()",
         "from .compat import Table as T\ndef f(t: 'T'): t.add()",
         "from lib import *\ndef f(t: Table): t.add()",
+        "from .compat import wrapped\ndef f(): wrapped.Table().add()",
         "import lib\ndef f(): lib.make().add()",
         "from lib import make as m\ndef f(): m().add()",
         "from lib import *\ndef f(): make().add()",
@@ -98,4 +101,4 @@ def test_a_namesake_of_a_class_counts_only_for_an_unqualified_query():
 
 def test_a_namesake_of_a_class_gives_no_leads():
     sources, workspace = workspace_of(LIBRARY)
-    assert workspace.leads_to("lib.Table", sources.files) == {"make"}
+    assert workspace.leads_to("lib.Table", sources.files) == {"make", "Table"}

@@ -160,3 +160,10 @@ def test_a_notebook_is_its_python_lines():
 def test_a_broken_notebook_is_refused(text):
     with pytest.raises(ValueError, match=r"^the notebook [^\n]+$"):
         LANGUAGE.code("a.ipynb", text)
+
+
+def test_a_long_run_of_comments_changes_nothing():
+    run = "# a\n\n" * 200
+    code = f'def f():\n    len("""\n{run}# """)\n{run}    abs(1)\n{run}min(1)'
+    calls = [(function.name, code[call.at :][:3]) for function in analyse(code).functions for call in function.calls]
+    assert calls == [("<module>", "min"), ("f", "len"), ("f", "abs")]

@@ -11,7 +11,7 @@ from apimine.languages.python.inference import Inference
 from apimine.languages.python.lookup import Lookup
 from apimine.languages.python.skimming import NAME, Skim, occurrences, qualifier
 from apimine.languages.python.targets import Targets
-from apimine.languages.python.values import Class, Definition, Module
+from apimine.languages.python.values import Class, Definition, Instance, Module
 
 _CALLED = re.compile(rb"[\s)\\]*\(")
 _DECORATOR = re.compile(rb"@[ \w.]*$")
@@ -54,9 +54,9 @@ class Candidates:
         if classes or any(api.endswith(".new") for api in apis):
             is_known = len(classes) == len(holders) and all(self._shows_its_calls(cls) for _, cls in classes)
             return _Wanted(apis, set(), False, classes if is_known else [], vague)
-        in_modules = [type(holder) is Module for holder in holders.values()]
-        packages = {api.partition(".")[0] for api in holders} if all(in_modules) else set()
-        return _Wanted(apis, packages, bool(holders) and not any(in_modules), [], vague)
+        kinds = set(map(type, holders.values()))
+        packages = {api.partition(".")[0] for api in holders} if kinds == {Module} else set()
+        return _Wanted(apis, packages, bool(kinds) and kinds <= {Class, Instance}, [], vague)
 
     def _shows_its_calls(self, cls: Class) -> bool:
         """Whether every call on it is written with the name of a known member."""

@@ -195,10 +195,12 @@ class Frames:
     def _is_free(self, definition: Definition, name: str) -> bool:
         """Whether an example could give the definition this name without hiding something else."""
         found = self.resolve(name)[0]
-        namesakes = {
-            self.inference.imported(self.module, binding)
-            for bindings in (*self.module.names.values(), *self.frame.names.values())
-            for binding in bindings
-            if kind_of(binding) == "import" and (binding[3] or binding[2].rpartition(".")[2]) == name
-        }
+        imports = [*_imports_of(self.frame, name), *(self.inference.memo.get(_imports_of, self.module, name) or ())]
+        namesakes = {self.inference.imported(self.module, binding) for binding in imports}
         return namesakes <= {definition} and (found.kind == "free" if type(found) is Variable else found == definition)
+
+
+def _imports_of(scope: Scope, name: str) -> list[Term]:
+    """The scope's imports of things whose own name this is, whatever it calls them."""
+    imports = [binding for bindings in scope.names.values() for binding in bindings if kind_of(binding) == "import"]
+    return [binding for binding in imports if (binding[3] or binding[2].rpartition(".")[2]) == name]

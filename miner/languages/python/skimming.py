@@ -1,21 +1,26 @@
 """What the names in a file stand for, as far as its import statements tell. The rest of the file is not parsed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 
 from apimine.languages.base import File
-from apimine.languages.python.declarations import EMPTY, ModuleData, declare_module
+from apimine.languages.python.declarations import EMPTY, ModuleData, Names, declare_module
 from apimine.languages.python.inference import Inference
+from apimine.languages.python.overloads import Arguments
 from apimine.languages.python.syntax import parse
-from apimine.languages.python.values import Class, Definition, Value
+from apimine.languages.python.terms import Term
+from apimine.languages.python.values import Class, Definition, Instance, Value, present
 
 NAME = re.compile(rb"[\w\x80-\xff]+")
-_IMPORT = re.compile(rb"import\b(?<!\wimport)(?:[ \t]|\\\n)*+(\((?:[^()#]++|#.*+)*+\)|(?:[^\n\\;#]++|\\\n){0,200}+)")
+_IMPORT = re.compile(
+    rb"import\b(?<!\wimport)(?:[ \t]|\\\n)*+(\((?:[^()#]++|#.*+){0,2000}+\)|(?:[^\n\\;#]++|\\\n){0,200}+)"
+)
 _FROM = re.compile(rb"from[\s\\]*+[\w\x80-\xff.]++[\s\\]*+\Z")
 _ALIAS = re.compile(rb"(?m)\n[ \t]*+(?:\w++\.)?(\w++) *+= *+([\w.]++)[ \t]*+(?=#|$)")
 _QUALIFIER = re.compile(rb"[\s\\]*+\.[\s\\]*+([\w\x80-\xff.]*+)")  # matched against reversed text
 _NEAR = 200  # bytes
+_MOST_MEANINGS = 20  # of one name in one file
 
 
 def occurrences(code: bytes, names: list[bytes]) -> list[re.Match[bytes]]:
@@ -27,7 +32,11 @@ def occurrences(code: bytes, names: list[bytes]) -> list[re.Match[bytes]]:
 def qualifier(code: bytes, at: int) -> list[bytes]:
     """The dotted names before the one at this offset. The first is empty where they follow another expression."""
     found = _QUALIFIER.match(code[max(at - _NEAR, 0) : at][::-1])
-    return found[1][::-1].split(b".") if found else []
+    if found is None:
+        return []
+    dot = at - 1 - found[0].index(b".")
+    ends_comment = b"\n" in code[dot:at] and b"#" in code[max(dot - _NEAR, 0) : dot].rpartition(b"\n")[2]
+    return [] if ends_comment else found[1][::-1].split(b".")
 
 
 class Skim:
@@ -36,7 +45,7 @@ class Skim:
     def __init__(self, inference: Inference, file: File, code: bytes) -> None:
         self._inference = inference
         self._code = code
-        self._imports: dict[bytes, list[tuple[str, Definition]]] = {}
+        self._meanings: dict[bytes, list[Definition]] = {}
         self.statements: dict[bytes, list[re.Match[bytes]]] = {}  # by each word that follows their `import`
         for statement in _IMPORT.finditer(code):
             for word in set(NAME.findall(statement[0])) if statement[1][:1] != b"*" else [b"*"]:
@@ -45,12 +54,17 @@ class Skim:
         self.module.stars = [star for item in self.statements.get(b"*", ()) for star in self._parsed(item)[1]]
 
     def meanings(self, name: bytes) -> list[Definition]:
-        return [found for bound, found in self._imports_with(name) if bound.encode() == name]
+        if name not in self._meanings:
+            bound = name.decode(errors="replace")
+            starred = self._inference.star_source(self.module, bound)
+            found = self._imported(name, lambda names: names.get(bound, [])) + ([starred[1]] if starred else [])
+            self._meanings[name] = found[:_MOST_MEANINGS]
+        return self._meanings[name]
 
     def readings(self, names: list[bytes]) -> Iterator[tuple[Definition, list[bytes]]]:
         """Each import that a dotted name may go through, and the steps after it. `self.json` may be `json`."""
         for position, name in enumerate(names if len(names) == 1 else names[:-1]):
-            for head, *steps in ([name], *self._aliases.get(name, ())):
+            for head, *steps in ([name], *self._aliases.get(name, [])[:_MOST_MEANINGS]):
                 yield from ((start, steps + names[position + 1 :]) for start in self.meanings(head))
 
     def value(self, start: Definition, steps: list[bytes]) -> Value:
@@ -65,10 +79,12 @@ class Skim:
         needs_no_import = cls.module.is_standard and not self.statements
         if not uses or needs_no_import or cls.module.name in ("builtins", self.module.name):
             return bool(uses)
-        values = [self._inference.value(found) for _, found in self._imports_with(word)]
+        name = word.decode()
+        renamed = self._imported(word, lambda names: [one for some in names.values() for one in some if one[3] == name])
+        values = list(map(self._inference.value, renamed))
         for names in sorted({tuple(qualifier(self._code, use.start())) for use in uses}):
             values += [self.value(*reading) for reading in self.readings([*names, word])]
-        return any(type(value) is Class and self._extends(value, cls) for value in values)
+        return any(self._makes(value, cls) for value in values)
 
     @cached_property
     def _aliases(self) -> dict[bytes, list[list[bytes]]]:
@@ -77,23 +93,16 @@ class Skim:
             aliases.setdefault(name, []).append(value.split(b"."))
         return aliases
 
-    def _extends(self, value: Class, cls: Class) -> bool:
-        return any(ancestor.qualified == cls.qualified for ancestor in self._inference.hierarchy(value).ancestors)
+    def _makes(self, value: Value, cls: Class) -> bool:
+        """Whether it is the class, a subclass, or a function of the same name that stands in for one."""
+        made = Instance(value) if type(value) is Class else present(self._inference.call(value, Arguments()))
+        ancestors = self._inference.hierarchy(made.cls).ancestors if type(made) is Instance else ()
+        return any(ancestor.qualified == cls.qualified for ancestor in ancestors)
 
-    def _imports_with(self, word: bytes) -> list[tuple[str, Definition]]:
-        """The imports that bind the word, or bind another name to it."""
-        if word not in self._imports:
-            name = word.decode(errors="replace")
-            self._imports[word] = [
-                (bound, self._inference.imported(self.module, binding))
-                for statement in self.statements.get(word, ())
-                for bound, bindings in self._parsed(statement)[0].items()
-                for binding in bindings
-                if name in (bound, binding[3])
-            ]
-            if starred := self._inference.star_source(self.module, name):
-                self._imports[word].append((name, starred[1]))
-        return self._imports[word]
+    def _imported(self, word: bytes, choose: Callable[[Names], list[Term]]) -> list[Definition]:
+        """What some bindings of the statements with the word import."""
+        bindings = [item for statement in self.statements.get(word, ()) for item in choose(self._parsed(statement)[0])]
+        return [self._inference.imported(self.module, binding) for binding in dict.fromkeys(bindings)]
 
     def _parsed(self, statement: re.Match[bytes]) -> ModuleData:
         source = _FROM.search(self._code, max(statement.start() - _NEAR, 0), statement.start())

@@ -19,6 +19,8 @@ SEQUENCES = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "express
 _TYPE_CALL = re.compile(rb"type\((?<=[\s;:]type\()(?=[^\n=]{1,200}\)[.\[][^\n=()]{1,200} ?=[^=])")
 # It also lacks the defaults in `class Box[T = int]`, but reads `T | int`.
 _TYPE_PARAMETERS = re.compile(rb"\b(?:class|def|type) \w+\[[^()]{1,500}?\](?=[(:]| ?=)")
+# At each comment it looks past all the comments that follow, so a long run of them is joined into one line.
+_COMMENT_LINES = re.compile(rb"\n[ \t]*+#.*+(?:\n[ \t]*+(?:#.*+|(?=\n))){100,}+")
 
 
 class ParameterNodes(NamedTuple):
@@ -35,6 +37,7 @@ def _parser() -> Parser:
 
 def parse(code: bytes) -> Node:
     """What the grammar would misread is respelt at the same length, so only `code` has the true text of a node."""
+    code = _COMMENT_LINES.sub(lambda found: b"\n" + found[0][1:].replace(b"\n", b" "), code)
     if b"type(" in code:
         code = _TYPE_CALL.sub(b"typE(", code)
     root = _parser().parse(code).root_node
@@ -72,7 +75,8 @@ def undecorated(node: Node) -> Node:
 
 
 def decorators(node: Node) -> list[Node]:
-    return [parts(child)[0] for child in node.named_children if child.type == "decorator"]
+    children = node.named_children if node.type == "decorated_definition" else ()
+    return [parts(child)[0] for child in children if child.type == "decorator"]
 
 
 def is_async(node: Node) -> bool:
