@@ -1,6 +1,7 @@
 """The current project, and the corpora that its apimine.toml declares. That file is untrusted."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,8 @@ from apimine.corpora.projects import BUILD_FILES
 from apimine.corpora.source import Source, check_name, parse, starter_list
 
 VERSION = 1
+# tomllib's time and memory grow with the square of a dotted key's parts.
+_LONG_KEY = r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){100}"""
 
 
 def current_project(cwd: Path) -> Path | None:
@@ -48,7 +51,9 @@ def nearest(cwd: Path) -> tuple[Path, dict[str, Any]]:
 def _parse(raw: bytes) -> dict[str, Any]:
     import tomllib
 
-    settings = tomllib.loads(raw.decode("utf-8-sig"))
+    if re.search(_LONG_KEY, text := raw.decode("utf-8-sig")):
+        raise CorpusError("a key has more than 100 parts")
+    settings = tomllib.loads(text)
     if (version := settings.get("version", VERSION)) != VERSION:
         is_newer = isinstance(version, int) and version > VERSION
         raise CorpusError(f"version {version} needs a newer apimine" if is_newer else f"expected version = {VERSION}")

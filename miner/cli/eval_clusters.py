@@ -54,7 +54,7 @@ def command(
     if all(len(result.missed) == len(result.labels.usage_of) for result in results):
         example = next(iter(results[0].labels.usage_of))
         raise NoUsesError(
-            f"No labelled id, such as {example}, names a use in the corpus",
+            f"No labelled id, such as {example[:80]}, names a use in the corpus",
             ["An id is a snippet's id, or a path inside the --corpus. Snippets often need --include-unresolved."],
         )
     output.write([render(results, output.format)])

@@ -1,15 +1,13 @@
 """Labelled snippets and pairs, and their split into training, development and test."""
 
-import json
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from hashlib import blake2b
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
-from apimine.corpora.text import decode
 from apimine.errors import ApimineError
 from apimine.evaluation import sheets
 from apimine.languages import LANGUAGES
@@ -17,6 +15,7 @@ from apimine.plural import counted
 
 TRAIN, DEV, TEST = SPLITS = "train", "dev", "test"
 MAX_SNIPPETS = 50_000
+MAX_SNIPPET = 500_000  # bytes
 _DEV_SHARE = 0.2  # of what is not held out
 _SPLIT_NAMES = {"valid": DEV, "validation": DEV, "val": DEV, **{name: name for name in SPLITS}}
 _TRUTHS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
@@ -61,36 +60,30 @@ def read_sets(paths: Sequence[Path], held_out: float, notes: list[str]) -> tuple
     return snippets, sets
 
 
-def _records(path: Path, *columns: str) -> Iterator[tuple[str, dict[str, Any]]]:
+def _records(path: Path, *columns: str) -> Iterable[tuple[str, dict[str, Any]]]:
+    if path.suffix.lower() not in sheets.SUFFIXES:
+        return sheets.json_lines(path, *columns)
     try:
-        if path.suffix.lower() in sheets.SUFFIXES:
-            yield from ((f"{path}, row {number}", cells) for number, cells in sheets.read(path, columns))
-            return
-        lines = decode(sheets.read_bytes(path)).split("\n")
+        return [(f"{path}, row {number}", cells) for number, cells in sheets.read(path, columns)]
     except ApimineError as error:
         raise ApimineError(f"{path}: {error}") from None
-    for number, line in enumerate(lines, 1):
-        if line.strip():
-            try:
-                record = json.loads(line)
-            except (ValueError, RecursionError):
-                record = None
-            if not isinstance(record, dict) or any(record.get(column) is None for column in columns):
-                raise ApimineError(f"{path}, line {number}: expected a JSON object with {', '.join(columns)}")
-            yield f"{path}, line {number}", record
+
+
+def _cell(record: dict[str, Any], key: str) -> str:
+    return "" if record.get(key) is None else str(record[key]).strip()
 
 
 def _read_snippets(path: Path, snippets: list[Snippet]) -> dict[str, int]:
     found: dict[str, Snippet] = {}
     for where, record in _records(path, "id", "language", "code"):
-        name, language, group = str(record["id"]), str(record["language"]).lower(), record.get("group")
+        name, language, group = _cell(record, "id"), _cell(record, "language").lower(), _cell(record, "group")
         if language not in LANGUAGES:
             raise ApimineError(f"{where}: the language must be one of {', '.join(LANGUAGES)}")
         if name in found:
             raise ApimineError(f"{where}: the id {name} comes twice")
-        found[name] = Snippet(
-            language, str(record["code"]).encode(errors="replace"), "" if group is None else str(group)
-        )
+        if len(code := str(record["code"]).encode(errors="replace")) > MAX_SNIPPET:
+            raise ApimineError(f"{where}: the code is longer than {MAX_SNIPPET // 1000} kB")
+        found[name] = Snippet(language, code, group)
     if len(snippets) + len(found) > MAX_SNIPPETS:
         raise ApimineError(f"there are more than {MAX_SNIPPETS:,} snippets; score a sample of them")
     numbers = {name: number for number, name in enumerate(sorted(found), len(snippets))}
@@ -101,8 +94,8 @@ def _read_snippets(path: Path, snippets: list[Snippet]) -> dict[str, int]:
 def _read_pairs(path: Path, numbers: dict[str, int]) -> list[Pair]:
     pairs = []
     for where, record in _records(path, "a", "b", "clone"):
-        ends, truth = (str(record["a"]), str(record["b"])), str(record["clone"]).lower()
-        split = str(record.get("split") or "").lower()
+        ends, truth = (_cell(record, "a"), _cell(record, "b")), _cell(record, "clone").lower()
+        split = _cell(record, "split").lower()
         if missing := [name for name in ends if name not in numbers]:
             raise ApimineError(f"{where}: no snippet has the id {missing[0]}")
         if truth not in _TRUTHS:

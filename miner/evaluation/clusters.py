@@ -6,9 +6,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from apimine.corpora.snippets import without_root
-from apimine.errors import AmbiguousQueryError, NoUsesError
+from apimine.errors import AmbiguousQueryError, ApimineError, NoUsesError
 from apimine.evaluation.labels import Labels
 from apimine.evaluation.partitions import Scores, score
+from apimine.index.query import Query
 from apimine.index.scope import Scope
 from apimine.patterns.answer import Answer, Location
 from apimine.patterns.request import Request, answer
@@ -50,6 +51,11 @@ def evaluate(
     for labels in sets:
         if len(labels.usage_of) < 2:
             notes.append(f"skipped {labels.api} in {labels.file}: one labelled use makes no pair")
+            continue
+        try:
+            Query.parse(labels.api)
+        except ApimineError as error:
+            notes.append(f"skipped labels in {labels.file}: {error}")
             continue
         answers: dict[str, Answer | None] = dict.fromkeys(methods)
         try:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from apimine.corpora.files import reason
 from apimine.corpora.text import decode
 from apimine.errors import ApimineError
 from apimine.evaluation import sheets
@@ -33,10 +34,10 @@ def read_labels(paths: Sequence[Path], notes: list[str]) -> list[Labels]:
     for file in files_in(paths):
         try:
             found += _read(file, notes)
-        except ApimineError as error:
+        except (ApimineError, OSError) as error:
             if file in paths:
-                raise ApimineError(f"{file.name} holds no labels: {error}") from None
-            notes.append(f"skipped {file.name}: {error}")
+                raise ApimineError(f"{file.name} holds no labels: {reason(error)}") from None
+            notes.append(f"skipped {file.name}: {reason(error)}")
     return sorted(found, key=lambda labels: (labels.api, labels.file))
 
 

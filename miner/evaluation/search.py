@@ -1,6 +1,5 @@
 """Scores search against queries with known answers, beside baselines."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
 from itertools import count
@@ -11,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csc_array
 
-from apimine.corpora.text import decode
 from apimine.errors import ApimineError
+from apimine.evaluation import sheets
 from apimine.index.executor import Executor
 from apimine.index.scope import Scope, problem_notes
 from apimine.languages import LANGUAGES
@@ -51,17 +50,13 @@ class Scored(NamedTuple):
 
 def read_queries(path: Path) -> list[Labelled]:
     found = []
-    for number, line in enumerate(decode(path.read_bytes()).split("\n"), 1):
-        if not line.strip():
-            continue
-        try:
-            record = json.loads(line)
-            query, answers = record["query"], [record.get(key, []) for key in Labelled._fields[1:]]
-        except (ValueError, KeyError, TypeError, RecursionError):
-            raise ApimineError(f'{path}, line {number}: expected a JSON object with a "query"') from None
+    for where, record in sheets.json_lines(path, "query"):
+        query, answers = record["query"], [record.get(key) or [] for key in Labelled._fields[1:]]
         if not isinstance(query, str) or not all(map(_is_strings, answers)):
-            raise ApimineError(f"{path}, line {number}: the query must be a string, and answers lists of strings")
+            raise ApimineError(f"{where}: the query must be a string, and answers lists of strings")
         found.append(Labelled(query[:MAX_LENGTH], *answers))
+    if not found:
+        raise ApimineError(f"{path} holds no query")
     return found
 
 

@@ -2,16 +2,18 @@
 
 import csv
 import io
+import json
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from apimine.corpora.text import decode
 from apimine.errors import ApimineError
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 MAX_BYTES = 50_000_000  # of a file, and of a workbook once unpacked
+MAX_CELLS = 5_000_000  # of a table, the empty ones under its header included
 
 _END = "\0end"  # a last line, which an unclosed quotation swallows
 _TITLE_ROWS = 30  # that may stand above the header
@@ -39,6 +41,23 @@ def read_bytes(path: Path) -> bytes:
     return raw
 
 
+def json_lines(path: Path, *keys: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each object with its place, for messages."""
+    try:
+        lines = decode(read_bytes(path)).split("\n")
+    except ApimineError as error:
+        raise ApimineError(f"{path}: {error}") from None
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            try:
+                record = json.loads(line)
+            except (ValueError, RecursionError):
+                record = None
+            if not isinstance(record, dict) or any(record.get(key) is None for key in keys):
+                raise ApimineError(f"{path}, line {number}: expected a JSON object with {', '.join(keys)}")
+            yield f"{path}, line {number}", record
+
+
 def read(path: Path, *headers: Collection[str]) -> list[Row]:
     """The filled rows below the first row that holds all the columns of one of `headers`, on every worksheet."""
     raw = read_bytes(path)
@@ -59,11 +78,13 @@ def _lines(text: str, delimiter: str) -> Iterator[list[str]]:
 
 def _below_header(lines: Iterable[Sequence[str]], headers: Sequence[Collection[str]]) -> list[Row] | None:
     names: list[str] = []
-    rows = []
+    rows: list[Row] = []
     for number, line in enumerate(lines, 1):
         if names and line != [_END]:
             if line and line[-1].endswith(_END):
                 raise ApimineError(f"row {number} opens a quotation mark that is never closed")
+            if len(rows) * len(names) > MAX_CELLS:
+                raise ApimineError(f"it has more than {MAX_CELLS:,} cells")
             cells = [_GUARD.sub("", cell).strip() for cell in line]
             if any(cells) and list(map(heading, line)) != names:
                 rows.append(Row(number, dict(zip(names, cells + [""] * len(names), strict=False))))

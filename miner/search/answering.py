@@ -4,6 +4,7 @@ import zlib
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -41,6 +42,7 @@ _HANDICAP = 1.5  # how much cleaner an example must be to displace one that the 
 _MISFIT = 4  # and more so for the gap between their fits
 _COMPANIONS = 3
 _STRAY = 0.02  # a language with a smaller share of the files is searched only on request
+_MOST_LISTED = 100_000  # bytes of a function whose code is shown
 _MOST_CODE = 400  # bytes of a function that a model reads
 
 
@@ -98,6 +100,7 @@ class Finder:
         self.ranker = ranker
         self._meaning = meaning
         self._described: Floats
+        self._analysed = lru_cache(4)(lambda file: view.workspace.analyse(file))
 
     def rank(self, question: Question, count: int, functions: bool) -> list[Ranked]:
         if functions:
@@ -134,12 +137,14 @@ class Finder:
             usage = Usage(file, checksum, (caller.offset,), (), caller.row.name, b"", False, None)
             candidates.append((usage, _HANDICAP * place + _MISFIT * (callers[0].fit - caller.fit)))
         try:
-            made = best_example(search, Brief(api, candidates, _custom(search, [usage for usage, _ in candidates])))
+            brief = _brief(search, api, candidates)
+            made = best_example(search, brief)
         except SourcesChangedError:
             return None
         if made is None:
             return None
-        file, (offset,) = candidates[made.candidate][0].file, candidates[made.candidate][0].offsets
+        usage = brief.candidates[made.candidate][0]
+        file, (offset,) = usage.file, usage.offsets
         corpus = view.corpora[file.corpus]
         location = Location(corpus.name, file.path, *Positions(view.text(file)).at(offset), file.project)
         return example_of(made, location, corpus.provenance(file.path), 0, 0)
@@ -149,7 +154,7 @@ class Finder:
         corpus, row = self.ranker.function(ranked.number)
         file = view.file(corpus, row.path)
         code, listing = view.text(file), None
-        for function in view.workspace.analyse(file).functions if with_code else ():
+        for function in self._analysed(file).functions if with_code and row.end - row.start <= _MOST_LISTED else ():
             if (function.start, function.end) == (row.start, row.end):
                 site = Site(view.language, code, function, build(function), [])
                 listing = whole_function(site, secret_constants(Outline(function.body)))
@@ -165,14 +170,17 @@ class Finder:
         return " ".join(code.decode(errors="ignore").split())
 
 
-def _custom(search: Search[Any], usages: Sequence[Usage[Any]]) -> Custom:
+def _brief(search: Search[Any], api: str, candidates: list[tuple[Usage[Any], float]]) -> Brief:
     """An example should drive a loop if most of the best callers do. All else that they share may be chance."""
-    counts = Counter[Step]()
-    for usage in usages:
+    loops: dict[Usage[Any], set[Step]] = {usage: set() for usage, _ in candidates}
+    for usage, steps in loops.items():
         with suppress(LookupError, RecursionError):
-            counts.update({step for step in sliced(search.site(usage)).slice.steps if step.relation == "drives"})
-    shares = {step: count / len(usages) for step, count in counts.items()}
-    return Custom(shares, len(usages), len({usage.file for usage in usages}))
+            steps.update(step for step in sliced(search.site(usage)).slice.steps if step.relation == "drives")
+    counts = Counter(step for steps in loops.values() for step in steps)
+    shares = {step: count / len(loops) for step, count in counts.items()}
+    driving = [candidate for candidate in candidates if loops[candidate[0]]]
+    custom = Custom(shares, len(loops), len({usage.file for usage in loops}))
+    return Brief(api, driving if 2 * len(driving) > len(candidates) else candidates, custom)
 
 
 def _overload(row: ApiRow, question: Question) -> tuple[str, str, str]:

@@ -20,6 +20,8 @@ _OPERATORS = {
 _ARITHMETIC = frozenset(f"<{sign}>" for sign in ("+", "-", "*", "/", "//", "%", "**", "&", "|", "^", "~", "<<", ">>"))
 _CONTAINING = frozenset({"<index>", "<each>", "<store>"})
 _LONGEST = 1000  # characters of a signature to search for
+_LARGEST_INFERRED = 100_000  # bytes of a function
+_MOST_INPUTS = 64
 _REACH = 3  # operators to look through for a value's kind
 _MOST_LINKS = 8  # of one value that are looked at
 _FAMILIES = {"array": "list", "set": "list", "character": "text", "float": "integer"}
@@ -55,9 +57,10 @@ def kind_named(written: str) -> str:
     return (knowing or tables)[0].of(written)
 
 
-def declared(inputs: Iterable[str], output: str, kinds: Kinds) -> Signature:
+def declared(inputs: Sequence[str], output: str, kinds: Kinds) -> Signature:
     """From types as they are written."""
-    return Signature(tuple([kinds.of(written) or "?" for written in inputs]), tuple(filter(None, [kinds.of(output)])))
+    taken = [kinds.of(written) or "?" for written in inputs[:_MOST_INPUTS]]
+    return Signature(tuple(taken), tuple(filter(None, [kinds.of(output)])))
 
 
 def infer(function: form.Function, kinds: Kinds) -> Signature:
@@ -66,17 +69,18 @@ def infer(function: form.Function, kinds: Kinds) -> Signature:
     Without parameters, the inputs are the variables that come from outside. Without a result, the outputs are what is
     printed, else the inputs that are changed, else the last value that is made and never used.
     """
-    inputs = [_of_type(parameter.type, kinds) for parameter in function.parameters]
+    parameters = function.parameters[:_MOST_INPUTS]
+    inputs = [_of_type(parameter.type, kinds) for parameter in parameters]
     result = _of_type(function.returns, kinds)
     if result and inputs and all(inputs):
         return Signature(tuple(inputs), (result,))
     try:
-        nodes = build(function).nodes
+        nodes = build(function).nodes if function.end - function.start <= _LARGEST_INFERRED else []
     except RecursionError:
         nodes = []
     given = {node.source.variable: node for node in nodes if isinstance(node.source, form.Read) and not node.inputs}
     if inputs:
-        used = [given.get(parameter) for parameter in function.parameters]
+        used = [given.get(parameter) for parameter in parameters]
         inputs = [kind or (node and _kind(node, kinds)) or "?" for kind, node in zip(inputs, used, strict=True)]
     else:
         outside = [node for variable, node in given.items() if variable.kind in ("free", "field")]

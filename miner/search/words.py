@@ -1,6 +1,7 @@
 """From prose and identifiers to terms."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 from Stemmer import Stemmer
@@ -44,7 +45,7 @@ SYNONYMS = {
 
 def terms(text: str) -> list[str]:
     """The stems of the words, in order. An identifier gives those of its parts."""
-    return [term for token in _TOKEN.findall(text) for term in _terms(token)]
+    return [term for token in tokens(text) for term in _terms(token)]
 
 
 def code_terms(code: str) -> list[str]:
@@ -54,7 +55,7 @@ def code_terms(code: str) -> list[str]:
 
 
 def tokens(text: str) -> list[str]:
-    return _TOKEN.findall(text)
+    return _TOKEN.findall(unicodedata.normalize("NFKC", text))  # an accent may be a character of its own
 
 
 def words(text: str) -> list[str]:

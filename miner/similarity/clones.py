@@ -10,6 +10,8 @@ from apimine.similarity.functions import Function, matrix_of
 from apimine.similarity.kernel import pair_products
 from apimine.similarity.sketches import BAND, BANDS, candidates
 
+LONGEST_ALIGNED = 200_000  # weighted tokens; the time of an alignment grows with the square
+
 
 class Member(NamedTuple):
     function: Function
@@ -35,7 +37,7 @@ def find_clones(functions: Sequence[Function], method: str, threshold: float) ->
         return []
     distinct = sorted(numbers)  # so that the pairs tried do not depend on the order of files
     rows = np.argsort([numbers[data] for data in distinct])[rows]
-    pairs = similar_pairs(distinct, threshold) if method == "tokens" else _graph_pairs(distinct, threshold)
+    pairs = (_token_pairs if method == "tokens" else _graph_pairs)(distinct, threshold)
     best = (np.bincount(rows) > 1).astype(float)
     for ends in (pairs.left, pairs.right):
         np.maximum.at(best, ends, pairs.similarity.round(3))
@@ -44,6 +46,12 @@ def find_clones(functions: Sequence[Function], method: str, threshold: float) ->
     for index in np.flatnonzero(np.bincount(labels)[labels] > 1).tolist():
         clusters.setdefault(labels[index], []).append(Member(functions[index], float(best[rows[index]])))
     return sorted(map(_group, clusters.values()), key=lambda group: -group.redundant_lines)
+
+
+def _token_pairs(sequences: Sequence[str], threshold: float) -> Pairs:
+    rows = np.flatnonzero([len(sequence) <= LONGEST_ALIGNED for sequence in sequences])
+    left, right, similarity = similar_pairs([sequences[row] for row in rows], threshold)
+    return Pairs(rows[left], rows[right], similarity)
 
 
 def _graph_pairs(rows: Sequence[tuple[bytes, bytes, bytes]], threshold: float) -> Pairs:

@@ -147,24 +147,26 @@ def _describe(view: View, method: str, batch: list[tuple[File, str]]) -> tuple[d
     """For each file: its stamp, the number of functions lost, and what `Function` holds of the others."""
     described, kept = {}, []
     for file, stamp in batch:
-        code = view.text(file)
-        if file in view.unreadable:
-            continue
-        records: list[list[Any]] = []
-        lost = 0
-        for span, node in pieces.functions_of(view.language, code, file.is_snippet):
-            made = None if node.has_error and not file.is_snippet else _represent(view.language, code, node, method)
-            lost += made is None
-            if made and made[0]:
-                records.append(
-                    [tuple(span), made[0], content_digest(b"".join(code[span.start : span.end].split())), made[1]]
-                )
-        described[file.path] = stamp, lost, records
-        kept += records
+        with view.attempt(file):
+            lost, records = _functions_in(view.language, view.text(file), file.is_snippet, method)
+            if file not in view.unreadable:
+                described[file.path] = stamp, lost, records
+                kept += records
     if method == "graph" and kept:
         for record, row in zip(kept, graph_rows([record[-1] for record in kept]), strict=True):
             record[-1] = row
     return described, view.finish([file for file, _ in batch])
+
+
+def _functions_in(language: str, code: bytes, is_snippet: bool, method: str) -> tuple[int, list[list[Any]]]:
+    lost, records = 0, []
+    for span, node in pieces.functions_of(language, code, is_snippet):
+        made = None if node.has_error and not is_snippet else _represent(language, code, node, method)
+        lost += made is None
+        if made and made[0]:
+            text = content_digest(b"".join(code[span.start : span.end].split()))
+            records.append([tuple(span), made[0], text, made[1]])
+    return lost, records
 
 
 def _represent(language: str, code: bytes, node: Node, method: str) -> tuple[int, PropertyGraph | str] | None:

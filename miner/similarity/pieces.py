@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 STANDARD_INPUT = "-"
 SCRIPT = "<script>"
+MAX_PIECE = 1_000_000  # bytes
+MAX_QUERIES = 1000
 _LISTED = 10
 
 
@@ -125,6 +127,12 @@ def read(
     spans = [span for span, _ in functions_of(language, code)] if which or each_function else []
     if which:
         spans = [_chosen(place, which, spans)]
+    if len(spans) > MAX_QUERIES:
+        raise ApimineError(f"{place} has more than {MAX_QUERIES:,} functions; name one with :NAME or :LINE")
+    if max([span.end - span.start for span in spans] or [len(code)]) > MAX_PIECE:
+        raise ApimineError(
+            f"{place} has more than 1 MB of code in one piece; name a smaller function with :NAME or :LINE"
+        )
     return [cut(source, language, code, span) for span in spans] or [cut(source, language, code)]
 
 

@@ -2,6 +2,9 @@
 
 import re
 
+from click.testing import CliRunner
+
+from apimine.cli import group
 from apimine.groum.builder import build
 from apimine.groum.export import to_graphml, to_networkx
 from apimine.groum.slicer import usages
@@ -17,6 +20,11 @@ STRANGERS = (
     '( ) { } [ ] < > , ; : . = * ** @ ? -> :: ... := \\ # // /* " \' """ f"{ () [] {} 0 \x1b[31m \0 é '
     "new class this super null var yield lambda await async not in is as if else for case default return self None"
 )
+
+
+def in_process(*arguments):
+    """The output of a command. Every exception comes through."""
+    return CliRunner().invoke(group, list(map(str, arguments)), standalone_mode=False, catch_exceptions=False).stdout
 
 
 def mutated(code, random):

@@ -253,6 +253,12 @@ def test_the_example_drives_a_loop_if_most_of_the_best_callers_do(run, tmp_path)
     assert "while" in next(result for result in results if result["api"] == READ_LINE)["example"]["code"]
 
 
+def test_an_accent_may_be_a_character_of_its_own(find, corpus):
+    client = corpus / "app/Client.java"
+    client.write_text(client.read_text().replace("ledger", "café"), encoding="utf-8")
+    assert find("cafe\u0301")[0]["api"] == READ_LINE
+
+
 def test_a_named_language_that_is_not_there_is_reported(find, caplog):
     assert find("ledger in Python")[0]["api"] == READ_LINE
     assert "no Python code" in caplog.text
