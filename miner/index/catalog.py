@@ -103,6 +103,7 @@ class Catalog:
         return holders
 
     def declarations(self, path: str, content: bytes) -> Any | None:
+        self.store.keep_open()
         stored = self.store.get(self._declarations, path)
         return marshal.loads(stored[len(content) :]) if stored and stored.startswith(content) else None
 
@@ -113,6 +114,7 @@ class Catalog:
     def flush(self) -> None:
         unsaved, self._unsaved = self._unsaved, []
         self.store.put(self._declarations, unsaved)
+        self.store.close()
 
     def add(self, chunk: Chunk | None, records: Iterable[tuple[str, FileRecord]]) -> None:
         self._rows.update((path, tuple(record)) for path, record in records)

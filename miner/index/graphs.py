@@ -39,6 +39,7 @@ def graph_of(place: str) -> "nx.MultiDiGraph[int]":
     path, _, which = (place, "", "") if os.path.exists(place) or ":" not in place else place.rpartition(":")
     if os.path.isdir(path):
         raise ApimineError(f"{path} is a folder; name a file")
+    os.stat(path)  # raises what is wrong with the file, which opening a corpus would word as a corpus's fault
     scope = Scope((path,))
     problems, skipped = scope.problems(), 0
     found: list[_Placed] = []

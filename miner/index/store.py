@@ -5,9 +5,10 @@ A value is either read back exactly as written or reported missing, so no failur
 
 import os
 import sqlite3
+import threading
 import time
 from collections.abc import Callable, Iterable
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 from functools import cache
 from hashlib import blake2b
 from pathlib import Path
@@ -57,9 +58,10 @@ def _build() -> str:
 
 
 class Store:
-    """Values are grouped on shelves. Each operation has its own connection, so a store may cross forks and threads."""
+    """Values are grouped on shelves. No connection is shared, so a store may cross forks and threads."""
 
     def __init__(self, location: str) -> None:
+        self._kept: dict[tuple[int, int], sqlite3.Connection] = {}  # by process and thread
         self._prefix = f"index-{digest(location)}-"
         self.path = cache_dir() / f"{self._prefix}{_build()}.sqlite"
         self.failure = ""  # why it cannot be written
@@ -68,6 +70,19 @@ class Store:
 
     def get(self, shelf: str, key: str = "") -> bytes | None:
         return self.get_many(shelf, [key]).get(key)
+
+    def keep_open(self) -> None:
+        """Until `close`, for many small reads: connecting takes several times as long as each."""
+        if _caller() not in self._kept and os.path.exists(self.path):
+            with suppress(sqlite3.Error):
+                self._kept[_caller()] = self._connect()
+
+    def close(self) -> None:
+        if connection := self._kept.pop(_caller(), None):
+            connection.close()
+
+    def __del__(self) -> None:
+        self.close()
 
     def get_many(self, shelf: str, keys: Iterable[str]) -> dict[str, bytes]:
         found: dict[str, bytes] = {}
@@ -108,6 +123,7 @@ class Store:
             change(connection)
             connection.commit()
 
+        self.close()
         if not self.failure:
             if not os.path.exists(self.path):
                 self._make_room()
@@ -117,14 +133,19 @@ class Store:
     def _attempt(self, action: Callable[[sqlite3.Connection], None]) -> str:
         """The reason, if it fails."""
         try:
-            with closing(sqlite3.connect(self.path, timeout=_BUSY_SECONDS, isolation_level=None)) as connection:
+            kept = self._kept.get(_caller())
+            with nullcontext(kept) if kept else closing(self._connect()) as connection:
                 action(connection)
         except (sqlite3.Error, UnicodeDecodeError, MemoryError) as error:  # damaged pages can cause all of these
+            self.close()
             is_new = str(error) == "no such table: cache"  # another process has only just made the file
             if getattr(error, "sqlite_errorcode", 0) & 0xFF not in _CIRCUMSTANCES and not is_new:
                 _delete(self.path)
             return str(error) or "out of memory"
         return ""
+
+    def _connect(self) -> sqlite3.Connection:
+        return sqlite3.connect(self.path, timeout=_BUSY_SECONDS, isolation_level=None)
 
     def _make_room(self) -> None:
         with suppress(OSError):
@@ -135,6 +156,10 @@ class Store:
             for path, when in used.items():
                 if path in superseded or when < time.time() - KEPT_DAYS * 86_400:
                     _delete(path)
+
+
+def _caller() -> tuple[int, int]:
+    return os.getpid(), threading.get_ident()
 
 
 def _delete(path: Path) -> None:

@@ -86,10 +86,10 @@ class Search(Generic[Description]):
         words = self.matcher.words
         members: Collection[str] | None = words
         if self.matcher.is_class:
-            members = None
-            naming = [file for files in self._scan(executor, _holding, words, lambda _: True) for file in files]
+            members, holding = None, partial(self._holders, executor)
+            naming = holding(words)
             for owner in sorted(self.matcher.declared):
-                words = words | self.view.workspace.leads_to(owner, naming)
+                words = words | self.view.workspace.leads_to(owner, naming, holding)
         elif self.matcher.is_function:
             scanned = self._scan(executor, partial(_renaming, self.matcher.declared), words, lambda _: True)
             if renamed := {name for _, names in scanned for name in names} - words:
@@ -100,6 +100,9 @@ class Search(Generic[Description]):
         for found in self._scan(executor, partial(_find, self, members), words, wanted):
             findings.add(found)
         return findings
+
+    def _holders(self, executor: Executor, words: Collection[str]) -> list[File]:
+        return [file for files in self._scan(executor, _holding, words, lambda _: True) for file in files]
 
     def _scan(
         self,
@@ -144,7 +147,7 @@ _Result = TypeVar("_Result")
 
 
 def _holding(view: View, words: Collection[str], files: list[File]) -> list[File]:
-    return [file for file in files if view.text_with(file, words)]
+    return [file for file in files if view.may_hold(file, words)]
 
 
 def _renaming(

@@ -1,6 +1,6 @@
 """What a front end offers to the rest, and what it may ask for."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
@@ -13,6 +13,10 @@ class File(NamedTuple):
     path: str
     project: str
     is_snippet: bool
+
+
+# From words to the files that hold one of them.
+Holding = Callable[[Collection[str]], Sequence[File]]
 
 
 class Sources(Protocol):
@@ -96,10 +100,11 @@ class Workspace(Protocol):
     def lookup(self, name: str) -> list[Declared]:
         """Everything known that a dotted name, qualified or not, can stand for."""
 
-    def leads_to(self, owner: str, files: Sequence[File]) -> set[str]:
+    def leads_to(self, owner: str, files: Sequence[File], holding: Holding | None = None) -> set[str]:
         """The members and subclasses through which code can hold an `owner` without naming it.
 
-        `files` are the ones that do name it. For a function of a module, the new names that these files give it.
+        `files` are the ones that do name it, and `holding` finds more. For a function of a module, the result is the
+        new names that these files give it.
         """
 
     def documentation(self, api: str) -> list[Documentation]:

@@ -14,10 +14,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from apimine.errors import ApimineError
 from apimine.languages import style_of, vocabulary_of
 
 WEIGHTS = {"keyword": 3, "operator": 2, "name": 1, "literal": 1, "punctuation": 1}
 SIGNATURE_WIDTH = 128
+MAX_PAIRS = 10_000_000
 
 _NAME = re.compile(r"[^\W\d]|\$")
 _NUMBER = re.compile(r"\.?\d")
@@ -130,11 +132,13 @@ def similar_pairs(sequences: Sequence[str], least: float) -> Pairs:
 
     order = np.argsort([len(sequence) for sequence in sequences], kind="stable")
     ordered = np.array([sequences[index] for index in order], object)
-    found = []
+    found, count = [], 0
     for left, right in _candidates(signatures(ordered.tolist()), least - _SLACK):
         scores = cpdist(ordered[left], ordered[right], scorer=Indel.normalized_similarity, dtype=np.float64)
         kept = scores >= least - _SLACK
         found.append(Pairs(order[left[kept]], order[right[kept]], scores[kept]))
+        if (count := count + len(found[-1].left)) > MAX_PAIRS:
+            raise ApimineError(f"over {MAX_PAIRS:,} pairs of functions have alike tokens; --exclude the generated code")
     return joined(found)
 
 

@@ -186,3 +186,20 @@ def test_a_character_is_not_called_a_string(tmp_path):
     code = "class A { boolean is(java.io.Reader in) throws Exception { return in.read() == 'x'; } }"
     answer = apimine.mine("Reader.read", write(tmp_path, {"A.java": code}))
     assert "compared with a character" in [entry.name for entry in answer.summary.results]
+
+
+def test_a_class_is_found_through_subclasses_of_subclasses(tmp_path):
+    write(
+        tmp_path,
+        {
+            "Base.java": "class Base extends java.io.StringWriter { }",
+            "Leaf.java": "class Leaf extends Base { }",
+            "Shop.java": "class Shop { Leaf in; Leaf made() { return in; } }",
+            "ByName.java": "class ByName { void a(Leaf leaf) { leaf.write(1); } }",
+            "ByField.java": "class ByField { /* in a shop */ void a(Shop shop) { shop.in.write(2); } }",
+            "ByCall.java": "class ByCall { void a(Shop shop) { var it = shop.made(); it.write(3); } }",
+        },
+    )
+    answer = apimine.mine("java.io.Writer", tmp_path, jobs=1)
+    found = [*answer.uncommon, *(member for pattern in answer.patterns for member in pattern.members)]
+    assert sorted(location.source for location in found) == ["ByCall.java", "ByField.java", "ByName.java"]

@@ -27,6 +27,7 @@ _SIGNED = g.CONSTRUCTORS | {g.METHOD}
 _CALLED = re.compile(rb"\s*+[(</:]")
 _DELEGATION = re.compile(rb"super\s*\(|this\s*\(")
 _ASSIGNS = re.compile(rb"\s*+(?:(?:[-+*/%&|^]|<<|>>>?)?=(?!=)|\+\+|--)")
+_PROSE = re.compile(rb"\s++(?!instanceof\b)(?:\w|\* )")
 _NAME_PART = re.compile(rb"[\w$]")
 
 
@@ -46,6 +47,15 @@ def _calls_of(words: Collection[str], code: bytes) -> list[int]:
             _CALLED.match(code, match.end())
             or code[max(match.start() - 80, 0) : match.start()].rstrip().endswith((b":", b">", b"/"))
         )
+    ]
+
+
+def values_named(words: Collection[str], code: bytes) -> list[int]:
+    """Where one of the words may be a field or a method. In prose, another word would follow."""
+    return [
+        match.start()
+        for match in (_finder(frozenset(words)).finditer(code) if words else ())
+        if not _NAME_PART.match(code[match.start() - 1 : match.start()]) and not _PROSE.match(code, match.end())
     ]
 
 
@@ -96,6 +106,8 @@ class FileAnalysis:
 
     def of_calls(self, offsets: Sequence[int]) -> Unit:
         """Just the functions around the sorted offsets."""
+        if not offsets:
+            return Unit([], 0)
         self._hits = list(offsets)
         return self._of(excerpt(self._code, offsets, with_fields=self._detailed), is_whole=False)
 

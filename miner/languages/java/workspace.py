@@ -1,13 +1,15 @@
 """Java's `Workspace`: analyses files, and answers questions about names."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 
+from apimine.corpora.text import has_word
 from apimine.groum.form import Function
-from apimine.languages.base import Declared, Documentation, Environment, File, Sources, Unit
+from apimine.languages.base import Declared, Documentation, Environment, File, Holding, Sources, Unit
 from apimine.languages.java import declarations, headers, javadoc
 from apimine.languages.java import grammar as g
-from apimine.languages.java.analysis import FileAnalysis
+from apimine.languages.java.analysis import FileAnalysis, values_named
 from apimine.languages.java.classes import JDK, JDK_TABLE, ClassInfo, Compiled
 from apimine.languages.java.context import Choices
 from apimine.languages.java.declarations import ClassRecord, file_record
@@ -20,6 +22,7 @@ from apimine.languages.java.snippets import SnippetScope, parse_snippet
 
 _REVISIONS = 3  # a better guess at one class can show the next one up as wrong
 _MAX_CHOICES = 1 << 16
+_WORD = re.compile(r"[\w$]+")
 
 
 class JavaWorkspace:
@@ -30,6 +33,7 @@ class JavaWorkspace:
         self._projects: dict[tuple[int, str] | None, Project] = {}
         self._choices: Choices = {}
         self._documented = lru_cache(64)(self.documented)
+        self._members = lru_cache(8)(self._members_of)
 
     def _project(self, file: File | None) -> Project:
         key = None if file is None or file.is_snippet else (file.corpus, file.project)
@@ -51,6 +55,14 @@ class JavaWorkspace:
         code = self._sources.text(file)
         if file.is_snippet:
             return self._analyse_snippet(file, code, words, detailed)
+        if words is None and functions and (members := self._members(frozenset(functions))):
+            classes = {name.rpartition(".")[2] for name in functions} | {lead for lead in leads if lead[0].isupper()}
+            if not any(has_word(code, name.encode()) for name in classes):
+                # With no class to declare a variable by, an object can come only straight from a lead.
+                offsets = values_named(leads, code)
+                scope = self._project(file).scope(file)
+                return FileAnalysis(code, scope, self._choices, (), detailed).of_calls(offsets)
+            words = members | classes
         return FileAnalysis(code, self._project(file).scope(file), self._choices, words, detailed).of_file()
 
     def around(self, file: File, offsets: Sequence[int], *, detailed: bool) -> list[Function]:
@@ -58,6 +70,12 @@ class JavaWorkspace:
             return self.analyse(file, detailed=detailed).functions
         code, scope = self._sources.text(file), self._project(file).scope(file)
         return FileAnalysis(code, scope, self._choices, (), detailed).of_calls(offsets).functions
+
+    def _members_of(self, names: frozenset[str]) -> set[str]:
+        """What can be called on those classes; nothing if that is not wholly known."""
+        classes = [cls for name in names for cls in self._classes(name)]
+        are_known = all(cls.is_complete for cls in classes)
+        return {name for cls in classes for name in _callable_names(cls)} - {"new"} if are_known else set()
 
     def _analyse_snippet(self, file: File, code: bytes, words: Collection[str] | None, detailed: bool) -> Unit:
         if words is not None and not any(word.encode() in code for word in words):
@@ -141,38 +159,48 @@ class JavaWorkspace:
                 return [entry for entry in self._documented(file) if entry.api == api]
         return []
 
-    def leads_to(self, owner: str, files: Sequence[File]) -> set[str]:
+    def leads_to(self, owner: str, files: Sequence[File], holding: Holding | None = None) -> set[str]:
         simple = owner.rpartition(".")[2]
-        words = _leads_in_jdk(owner)
-        for file in files:
-            for top, record in self._project(file).scope(file).record[2].items():
-                for path, inner in _with_nested(top, record):
-                    words.update(_members_giving(inner, simple))
-                    if _extends(inner, simple):
-                        words.add(path.rpartition(".")[2])
-        return words - {simple, ""}
+        words, classes = _leads_in_jdk(owner)
+        classes.add(simple)
+        records: dict[File, list[tuple[str, ClassRecord]]] = {}
+        searched = {simple}
+        while True:
+            for file in files:
+                if file not in records:
+                    tops = self._project(file).scope(file).record[2].items()
+                    records[file] = [nested for top in tops for nested in _with_nested(*top)]
+            declared = [pair for found in records.values() for pair in found]
+            classes |= {path.rpartition(".")[2] for path, record in declared if _extends(record, classes)}
+            if not (fresh := classes - searched):
+                break
+            files = holding(fresh) if holding else ()
+            searched |= fresh
+        words.update(member for _, record in declared for member in _members_giving(record, classes))
+        return (words | classes) - {simple, ""}
 
 
 def _types(entry: Documentation) -> list[str]:
     return [written.rpartition(".")[2] for written in entry.inputs]
 
 
-def _leads_in_jdk(owner: str) -> set[str]:
-    """Here subclasses of subclasses are followed too, as there are no files to find them by."""
-    words: set[str] = set()
+def _leads_in_jdk(owner: str) -> tuple[set[str], set[str]]:
+    """The members, and the simple names of the public subclasses."""
+    members: set[str] = set()
+    classes: set[str] = set()
     pending, seen = [JDK.qualified(owner)], {owner}
     while pending:
         cls = pending.pop()
         if cls.is_api:
-            words.add(cls.simple_name)
+            classes.add(cls.simple_name)
         spelt = cls.package.replace(".", "/") + "/" + cls.name[len(cls.package) + 1 :]
         for package, top, record in JDK_TABLE.containing(spelt) if cls.is_known else ():
             for path, inner in _with_nested(f"{package}.{top}", record):
-                words.update(_members_giving(inner, spelt))
-                if _extends(inner, spelt) and path not in seen:
+                members.update(_members_giving(inner, {spelt}))
+                if _extends(inner, {spelt}) and path not in seen:
                     seen.add(path)
                     pending.append(JDK.qualified(path))
-    return words
+    return members, classes
 
 
 def _callable_names(cls: ClassInfo) -> tuple[str, ...]:
@@ -188,25 +216,30 @@ def _with_nested(name: str, record: ClassRecord) -> Iterator[tuple[str, ClassRec
         pending += [(f"{name}.{inner}", nested) for inner, nested in record[3].items()]
 
 
-def _names(written: Written | None, name: str) -> bool:
+def _may_name(header: str, names: set[str]) -> bool:
+    return next(iter(names)) in header if len(names) == 1 else not names.isdisjoint(_WORD.findall(header))
+
+
+def _names(written: Written | None, names: set[str]) -> bool:
     if written is None:
         return False
-    return f".{written.name}".endswith(f".{name}") or any(_names(argument, name) for argument in written.arguments)
+    is_named = written.name in names or written.name.rpartition(".")[2] in names
+    return is_named or any(_names(argument, names) for argument in written.arguments)
 
 
-def _extends(record: ClassRecord, name: str) -> bool:
-    supertypes = headers.class_header(record[0]).supertypes if name in record[0] else ()
-    return any(_names(Written(written.name), name) for written in supertypes)
+def _extends(record: ClassRecord, names: set[str]) -> bool:
+    supertypes = headers.class_header(record[0]).supertypes if _may_name(record[0], names) else ()
+    return any(_names(Written(written.name), names) for written in supertypes)
 
 
-def _members_giving(record: ClassRecord, name: str) -> Iterator[str]:
-    """The fields and methods that give other files a value of that class, if only as a lambda's parameter."""
+def _members_giving(record: ClassRecord, names: set[str]) -> Iterator[str]:
+    """The fields and methods that give other files a value of those classes, if only as a lambda's parameter."""
     for field, text in record[1].items():
-        flags, written = headers.typed(text) if name in text else (PRIVATE, None)
-        if not flags & PRIVATE and _names(written, name):
+        flags, written = headers.typed(text) if _may_name(text, names) else (PRIVATE, None)
+        if not flags & PRIVATE and _names(written, names):
             yield field
     for method, texts in record[2].items():
-        for header in (headers.method_header(text) for text in texts if name in text and method != "new"):
+        for header in (headers.method_header(text) for text in texts if method != "new" and _may_name(text, names)):
             handed = [argument for parameter in header.parameters for argument in parameter.arguments]
-            if not header.flags & PRIVATE and any(_names(written, name) for written in (header.returns, *handed)):
+            if not header.flags & PRIVATE and any(_names(written, names) for written in (header.returns, *handed)):
                 yield method

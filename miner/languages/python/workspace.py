@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from tree_sitter import Node
 
 from apimine.groum.form import Function
-from apimine.languages.base import Declared, Documentation, Environment, File, Sources, Unit
+from apimine.languages.base import Declared, Documentation, Environment, File, Holding, Sources, Unit
 from apimine.languages.python.analysis import Analysis
 from apimine.languages.python.candidates import Candidates
 from apimine.languages.python.frames import Context
@@ -80,5 +80,5 @@ class PythonWorkspace:
     def documentation(self, api: str) -> list[Documentation]:
         return self._manual.of(api, self._lookup.definition(api))
 
-    def leads_to(self, owner: str, files: Sequence[File]) -> set[str]:
+    def leads_to(self, owner: str, files: Sequence[File], holding: Holding | None = None) -> set[str]:
         return self._lookup.leads_to(owner, files)
