@@ -102,7 +102,7 @@ class _Processes:
             return map(task, batches)
         # A task is unpickled inside `_call`, where an error reaches the caller instead of ending the worker.
         call = partial(_call, apimine.__version__, pickle.dumps(task))
-        with self._watching():
+        with self._watching(), _ctrl_c_held():
             return self._collect(pool.map(call, batches))
 
     def _collect(self, results: Iterator[Result]) -> Iterator[Result]:
@@ -131,6 +131,21 @@ class _Processes:
             self.pool = None
 
 
+@contextmanager
+def _ctrl_c_held() -> Iterator[None]:
+    """Workers inherit this, or one that is still importing would print a traceback."""
+    _mask_ctrl_c(True)
+    try:
+        yield
+    finally:
+        _mask_ctrl_c(False)
+
+
+def _mask_ctrl_c(is_held: bool) -> None:
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_BLOCK if is_held else signal.SIG_UNBLOCK, [signal.SIGINT])
+
+
 def _start_worker() -> None:
     import multiprocessing
 
@@ -141,6 +156,7 @@ def _start_worker() -> None:
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a worker at once, without a traceback
+    _mask_ctrl_c(False)
     threading.Thread(target=end_with_parent, daemon=True).start()
     gc.freeze()
     gc.set_threshold(*_LAZY_COLLECTION)

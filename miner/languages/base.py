@@ -55,6 +55,7 @@ class Declared(NamedTuple):
     api: str  # spelt as `Target.api` or `Target.owner` would be
     kind: Literal["class", "module", "member"]
     members: tuple[str, ...] = ()  # the names that can be called on a class or module
+    is_public: bool = True  # False if the language keeps other packages from it
 
 
 class Documentation(NamedTuple):

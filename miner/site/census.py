@@ -59,6 +59,12 @@ class Census:
         found = found or {api: language for api, language in self.languages.items() if ends_with(api, name)}
         return {api: language for api, language in found.items() if api in self.languages} or found
 
+    def is_public(self, name: str) -> bool:
+        with deep_recursion():
+            found = [item for view in self.scope.views() for item in view.workspace.lookup(name)]
+        exact = [item for item in found if item.api == name]
+        return any(item.is_public for item in exact or found) or not found
+
     def hidden(self, prefixes: Sequence[str]) -> Callable[[str], bool]:
         apis = {api for prefix in prefixes for api in self.under(prefix)}
         starts = tuple(f"{Query.parse(prefix).name}." for prefix in prefixes)

@@ -62,17 +62,19 @@ class Recipe:
             for group in groups
         ]
         sections: list[Section] = []
+        titles = {id(_home(rule, groups, pinned)): rule.title for rule in reversed(self.rules) if rule.title.strip()}
         for group, pattern, members, spots in zip(groups, answer.patterns, placed, scatter.spots(placed), strict=True):
             rules = [rule for member in (group.shown, *group.members) for rule in self._rules_for(member.usage)]
             if id(group.shown.usage) in pinned or not any(rule.hide == "pattern" for rule in rules):
                 anchor = addresses.anchor(pattern.title, [section.anchor for section in sections])
-                title = next((rule.title for rule in rules if rule.title), pattern.title)
+                title = titles.get(id(group), pattern.title)
                 others = _one_a_file([pair for pair in members if pair[0] is not group.shown])
                 usage = group.shown.usage
                 use = f"{usage.file.path}#{usage.function}"
                 sections.append(Section(replace(pattern, title=title), anchor, use, spots, dict.fromkeys(others)))
         notes = [
             f"apimine.toml: {rule.use} holds no use of {found.api}"
+            + "; name a file or file#function, since lines move" * rule.use.rpartition(":")[2].isdigit()
             for rule in self.rules
             if not any(rule.names(usage.file.path, usage.function) for usage in found.usages)
         ]
@@ -103,7 +105,7 @@ class Recipe:
         """A pinned usage that is uncommon, or whose cluster has a pin already, becomes a cluster of its own."""
         pinned: set[int] = set()
         for rule in self.rules:
-            usage = next((each for each in usages if rule.pin and rule in self._rules_for(each)), None)
+            usage = next((each for each in usages if rule.pin and rule.names(each.file.path, each.function)), None)
             if usage is None or id(usage) in pinned:
                 continue
             home = next((members for members in clusters if any(member.usage is usage for member in members)), [])
@@ -128,6 +130,16 @@ def credited(entry: Entry, provenance: Callable[[str, str], Provenance]) -> Entr
         links = {at: origin.url and provenance(at.corpus, at.source).url_of(at.line) for at in section.links}
         sections.append(section._replace(pattern=replace(section.pattern, example=example), links=links))
     return replace(entry, sections=tuple(sections))
+
+
+def _home(rule: Rule, groups: Sequence[mining.Group], pinned: set[int]) -> mining.Group | None:
+    """A function may hold uses of several patterns. A title goes to one: that which shows it, if any does."""
+
+    def is_named(member: Member) -> bool:
+        return rule.names(member.usage.file.path, member.usage.function)
+
+    homes = [group for group in groups if any(map(is_named, group.members))]
+    return max(homes, key=lambda home: is_named(home.shown) * (1 + (id(home.shown.usage) in pinned)), default=None)
 
 
 def _one_a_file(members: Sequence[tuple[Member, Location]]) -> list[Location]:

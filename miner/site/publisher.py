@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import takewhile
+from itertools import islice, takewhile
 from math import ceil
 
 from apimine.errors import NoUsesError
@@ -60,9 +60,10 @@ class Publisher:
         waiting.sort(key=lambda api: (-calls[api], api))
         mined: dict[str, Mined] = {}
         most = min(settings.top or len(waiting), len(waiting))
-        while waiting and (missing := most - len(mined)):
-            # A few turn out to have only copied uses, and spares cost less than another pass over the files.
-            tried, waiting = waiting[: ceil(missing * _WITH_SPARES)], waiting[ceil(missing * _WITH_SPARES) :]
+        asked_for = {api for prefix, found in under.items() if prefix and not census.is_public(prefix) for api in found}
+        public = (api for api in waiting if api in asked_for or census.is_public(api))
+        # A few turn out to have only copied uses, and spares cost less than another pass over the files.
+        while tried := list(islice(public, ceil((missing := most - len(mined)) * _WITH_SPARES))):
             fresh = self.miner.mine({api: languages[api] for api in tried})
             mined |= {api: fresh[api] for api in [api for api in tried if api in fresh][:missing]}
         if languages and not calls:

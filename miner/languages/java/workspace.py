@@ -14,7 +14,7 @@ from apimine.languages.java.classes import JDK, JDK_TABLE, ClassInfo, Compiled
 from apimine.languages.java.context import Choices
 from apimine.languages.java.declarations import ClassRecord, file_record
 from apimine.languages.java.files import Catalogue, Project
-from apimine.languages.java.headers import PRIVATE, Written
+from apimine.languages.java.headers import PRIVATE, PROTECTED, PUBLIC, Written
 from apimine.languages.java.libraries import ClassPath
 from apimine.languages.java.members import overloads_of
 from apimine.languages.java.outline import declarations_tree
@@ -94,11 +94,13 @@ class JavaWorkspace:
         return unit
 
     def lookup(self, name: str) -> list[Declared]:
-        found = [Declared(cls.name, "class", _callable_names(cls)) for cls in self._classes(name)]
+        found = [Declared(cls.name, "class", _callable_names(cls), cls.is_api) for cls in self._classes(name)]
         holder, _, member = name.rpartition(".")
         for cls in self._classes(holder) if holder else ():
-            if overloads_of(cls, member).methods or (member == "new" and cls.is_interface):
-                found.append(Declared(f"{cls.name}.{member}", "member"))
+            flags = [method.flags for method in overloads_of(cls, member).methods]
+            if flags or (member == "new" and cls.is_interface):
+                is_public = cls.is_api and (not flags or any(each & (PUBLIC | PROTECTED) for each in flags))
+                found.append(Declared(f"{cls.name}.{member}", "member", (), is_public))
         if not holder and not found:
             for package, top, record in JDK_TABLE.containing(f'"{member}":['):
                 for path, inner in _with_nested(f"{package}.{top}", record):

@@ -1,0 +1,36 @@
+import json
+
+from sites import PUT, apimine, data, write
+
+FILES = {
+    "acme/Open.java": "public class Open { public Open(int n) {} public void shown() {} void kept() {} }",
+    "acme/Tool.java": "public class Tool { public void run() {} }",
+    "acme/Inner.java": "class Inner { public void help() {} }",
+    **{
+        f"acme/User{number}.java": f"public class User{number} extends Open {{ User{number}(int n) {{ super(n); }}\n"
+        "void use(Open open, Inner inner) { open.shown(); open.kept(); inner.help(); new Tool().run(); } }"
+        for number in range(5)
+    },
+}
+
+
+def build(corpus, *prefixes):
+    notes = apimine("site", *prefixes, "-c", corpus, "-o", "site", "-f", "json").stderr
+    with open("site/index.json") as file:
+        return {item["api"].removeprefix("acme.") for item in json.load(file)["apis"]}, notes
+
+
+def test_what_is_not_public_gets_no_page_unless_it_is_named(project):
+    corpus = write(project / "code", {name: f"package acme;\n{code}" for name, code in FILES.items()})
+    assert build(corpus, "acme") == ({"Open.new", "Open.shown", "Tool.new", "Tool.run"}, "")
+    assert build(corpus, "Inner", "acme.Open.kept") == ({"Inner.help", "Open.kept"}, "")
+
+
+def test_a_title_names_one_pattern_and_a_line_number_is_explained(corpus, project):
+    rule = '[[site.example]]\napi = "Box.put"\nuse = "{}"\npin = true\ntitle = "Mine"\n'
+    write(project, {"apimine.toml": rule.format("E.java") + rule.format("D.java:7")})
+    _, notes = build(corpus, "acme")
+    patterns = data(project / "site", PUT)["answer"]["patterns"]
+    [titled] = [pattern for pattern in patterns if pattern["title"] == "Mine"]
+    assert titled["example"]["source"].endswith("E.java")
+    assert "file#function" in notes
