@@ -308,8 +308,7 @@ class _Slicer:
                 and node.label != self.api
             ):
                 name = self.name(node)
-                is_telling = name and source.target.owner and not source.passes_on and not _REPORTING.fullmatch(name)
-                if name and is_telling and self.is_new(node, MAX_DEPTH):
+                if name and _may_prepare(source) and not _REPORTING.fullmatch(name) and self.is_new(node, MAX_DEPTH):
                     self.note(_CALL, Step("call", "near", name), 0, node)
 
 
@@ -334,6 +333,11 @@ def caught_types(clause: form.Clause) -> list[str]:
         return []
     values = [item.value if isinstance(item, form.Assign) else item for item in clause.header]
     return [value.type.name.rpartition(".")[2] for value in values if value and value.type]
+
+
+def _may_prepare(call: form.Call) -> bool:
+    """Constructions, and built-in functions such as `len`, are close to everything."""
+    return call.target.name != "new" and call.target.owner not in ("", "builtins") and not call.passes_on
 
 
 def _arity(call: form.Call) -> str:

@@ -11,6 +11,7 @@ from apimine.languages import LANGUAGES
 _CLASS = re.compile(r"(?:^|\.)_*[A-Z]")
 _HIDDEN = re.compile(r"(?:^|\.)(?:_(?!_\w+__$)|(?:tests?|conftest)\.)")
 _SUPER = re.compile(rb"super(?:\s*\([\w\s,.]*\))?\s*\.\s*|(?=super\b)")
+_CLOSE = 3  # steps; a longer name counts inside a library only if so many are the API's own
 _MOST_CALLS = 10  # of one usage
 
 
@@ -19,17 +20,20 @@ class Library(NamedTuple):
 
     home: str | None  # where the API is declared; None for the platform, which is everybody's
     depth: int
+    is_inside: bool = False  # the caller is the library itself, which also uses much that no client would
 
     def has(self, name: str) -> bool:
-        """Whether a class, module or function is a public part of it, or as private as the API's own home."""
-        return self.home is not None and _is_part(self.home, name, self.depth)
+        """Whether a class or function is a public part of it, or as private as the API's own home."""
+        return _has(self, name)
 
     def offers(self, member: form.Target) -> bool:
-        """A member may be declared in a private module, and still be public through its owner."""
+        """A member may be declared deep in the library, and still be public under a shorter name."""
         if self.home is None or _HIDDEN.match(member.name):
             return False
         home = member.declared_in or member.owner
-        return self.has(home) or (_agree(self.home, home, self.depth) and self.has(member.owner))
+        if _CLASS.search(home):
+            return self.has(home) or (_agree(self.home, home, self.depth) and self.has(member.owner))
+        return home == self.home or self.has(member.owner if member.name == "new" else member.api)
 
 
 def library_of(called: form.Target, language: str, asked: str = "") -> Library:
@@ -39,14 +43,20 @@ def library_of(called: form.Target, language: str, asked: str = "") -> Library:
         return Library(None, depth)
     home = called.declared_in or called.owner
     original = next((name for name in called.supertypes if asked in (name, f"{name}.{called.name}")), home)
-    return Library(home if _agree(home, original, depth) else original, depth)
+    return (
+        Library(home, depth, called.origin == "project") if _agree(home, original, depth) else Library(original, depth)
+    )
 
 
 @lru_cache(maxsize=1 << 14)
-def _is_part(home: str, name: str, depth: int) -> bool:
-    if _HIDDEN.search(name):
-        return name == home or (name.startswith(f"{home}.") and not _HIDDEN.search(name, len(home)))
-    return _agree(home, name, depth)
+def _has(library: Library, name: str) -> bool:
+    home = library.home
+    if home is None:
+        return False
+    if name == home or (name.startswith(f"{home}.") and not _HIDDEN.search(name, len(home))):
+        return True
+    is_remote = library.is_inside and name.count(".") >= _CLOSE
+    return not _HIDDEN.search(name) and _agree(home, name, _CLOSE if is_remote else library.depth)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -61,11 +71,17 @@ def through_super(code: bytes, call: form.Call) -> bool:
     return lead is not None and lead.end() == call.at and call.target.api != "builtins.super.new"
 
 
+def _initialises_base(call: form.Call) -> bool:
+    """As in `Thread.__init__(self)`."""
+    first = call.arguments[0] if call.target.name == "__init__" and call.arguments else None
+    return isinstance(first, form.Read) and first.variable.kind == "this"
+
+
 def inherited_call(site: Site) -> form.Call | None:
     """The usage's call through `super`, if the function itself makes one."""
     for node in site.calls[:_MOST_CALLS]:
         call = node.source
-        if isinstance(call, form.Call) and through_super(site.code, call):
+        if isinstance(call, form.Call) and (through_super(site.code, call) or _initialises_base(call)):
             is_own = not call.is_reference and all(control.label != "CLOSURE" for control, _ in node.controls())
             return call if is_own and (call.target.name == "new" or site.function.name.isidentifier()) else None
     return None

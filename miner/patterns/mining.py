@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from apimine.patterns.clustering import Member
 
 THIN = 5  # uses; with fewer, the answer looks for a class that this one is handed to
-RARE = 2  # usages; clusters so small stay apart only if they call in different ways
+FEW, RARE = 24, 2  # usages; among few, rare clusters stay apart only if they call in different ways
 CANDIDATES = 6  # for each pattern's example
 _SETTINGS = (Step("call", "serves", SUBCLASS), Step("call", "serves", WRAPPER))
 
@@ -51,9 +51,9 @@ class Group:
     def shown(self) -> Member:
         return self.candidates[self.made.candidate]
 
-    def is_like(self, made: Made, size: int) -> bool:
-        """Whether a later cluster with this example and so many usages is the same pattern."""
-        is_rare = size == 1 or max(size, len(self.candidates)) <= RARE
+    def is_like(self, made: Made, size: int, total: int) -> bool:
+        """Whether a later cluster with this example, and so many of all the usages, is the same pattern."""
+        is_rare = total <= FEW and (size == 1 or max(size, len(self.candidates)) <= RARE)
         return not set(made.shapes).isdisjoint(self.made.shapes) or (is_rare and made.gist == self.made.gist)
 
 
@@ -107,6 +107,7 @@ def grouped(
     briefs = [_brief(found.api, candidates, custom) for custom, candidates in zip(customs, ranked, strict=True)]
     examples = executor.map("Writing examples", partial(best_example, found.search), briefs, start_workers=False)
     groups: dict[int, Group] = {}
+    total = sum(map(len, clusters))
     for number, (members, candidates, made) in enumerate(zip(clusters, ranked, examples, strict=True)):
         if made is None:
             continue
@@ -115,7 +116,7 @@ def grouped(
         alike = (
             key
             for key, group in groups.items()
-            if not is_pinned(group.candidates[0]) and group.is_like(made, len(members))
+            if not is_pinned(group.candidates[0]) and group.is_like(made, len(members), total)
         )
         key = next(alike, number) if can_merge else number
         if key in groups:

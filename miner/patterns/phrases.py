@@ -169,7 +169,8 @@ class Phraser:
                 return None if depth else Phrase(f"{lead} {_SOURCES[name]}", "loop" if name == "<each>" else name)
             case "from" if not name.startswith("<"):
                 if depth:
-                    return Phrase(f"by way of `{_member(name)}`", _member(name), 0.7)
+                    lead = "starting from" if name.startswith("new ") else "by way of"
+                    return Phrase(f"{lead} {_thing(name)}", _member(name), 0.7)
                 is_call = isinstance(node.source, form.Call) and not name.startswith("new ")
                 return Phrase(f"{lead} {f'the result of `{name}`' if is_call else _thing(name)}", _member(name))
             case "first" | "then" | "asked" | "passed to" if not name.startswith("<"):
@@ -238,7 +239,7 @@ class Phraser:
             case form.Operation(operator="-", operands=[form.Constant(kind="number", text=text)]):
                 return f"-{text}"
             case form.Access(receiver=None) if value.target.name in self.code:
-                return short_name(value)
+                return self._as_written(short_name(value))
         return ""
 
 
@@ -250,6 +251,10 @@ def _signature(call: form.Call) -> str:
         return f"with `({', '.join(kind.rpartition('.')[2] for kind in types)})`"
     if any(call.keywords) and not count:
         return "with keyword arguments"
+    names = call.target.parameter_names[:count]
+    is_telling = not any(name.startswith("_") for name in (call.target.name, *names)) and not any(call.keywords)
+    if 0 < len(names) == count <= 3 and types is None and is_telling:
+        return f"with only `{names[0]}`" if count == 1 else f"with `({', '.join(names)})`"
     return f"with {_NUMBERS[count] if count < len(_NUMBERS) else count} argument{'s' * (count != 1)}"
 
 

@@ -11,6 +11,7 @@ from apimine.patterns.salience import salience
 PLAIN = "Basic use"
 _LEAST_CONTRAST = 0.2  # how much more of its own usages than of the others must have a step
 _SECOND_PHRASE = 0.3  # of the best phrase's score, for another to be added
+_SEVERAL = 3  # usages
 _LONGEST = 60  # characters, unless it takes more to tell two patterns apart
 _SIGNATURE = ("named", "takes", "overload", "is")
 _LEAD = re.compile(r"(?:with the result of|with|after|using|calling|followed by|setting|reading|passed to|by way of) ")
@@ -54,7 +55,7 @@ def _headline(profile: Profile, others: Sequence[Profile]) -> list[Step]:
         share = profile.shares.get(step, 0)
         contrast = share - sum(other.shares.get(step, 0) * other.weight for other in others) / rest
         if share > 0.5 and contrast >= _LEAST_CONTRAST and (others or step.relation not in _SIGNATURE):
-            scores[step] = contrast * salience(step) * phrase.weight
+            scores[step] = contrast * salience(step) * phrase.weight * (0.2 if _is_chance(profile, phrase.text) else 1)
     chosen: list[Step] = []
     for step in sorted(scores, key=lambda step: (-scores[step], step)):
         is_strong = len(chosen) == 1 and scores[step] >= _SECOND_PHRASE * scores[chosen[0]]
@@ -117,7 +118,12 @@ def _text(profile: Profile, step: Step) -> str:
         and phrase.exact.replace("'", '"').endswith(f"={other.name.removeprefix(step.name).strip()}`")
         for other, share in profile.shares.items()
     )  # fmt: skip
-    return phrase.exact if is_usual else phrase.text
+    return phrase.exact if is_usual and not _is_chance(profile, phrase.exact) else phrase.text
+
+
+def _is_chance(profile: Profile, text: str) -> bool:
+    """A string that one or two usages have says nothing of the API."""
+    return profile.weight < _SEVERAL and text.endswith(('"`', "'`"))
 
 
 def _position(step: Step, phrase: Phrase) -> int:

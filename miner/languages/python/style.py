@@ -48,9 +48,12 @@ class _PythonStyle:
         found = _HEAD.search(head)
         own = [found[2]] if found and found[2] else []
         parameters = ", ".join([*own, *(stars.get(name, "") + name for name in names)])
-        lines = [f"class My{base[:1].upper()}{base[1:]}({base}):", *["@classmethod"] * ("@classmethod" in head)]
+        is_qualified = module not in ("", "builtins") and f"{module}." in body
+        lines = [f"class My{base[:1].upper()}{base[1:]}({override.base if is_qualified else base}):"]
+        lines += ["@classmethod"] * ("@classmethod" in head)
         lines.append(f"{'async ' if found and found[1] else ''}def {function.name}({parameters}):")
-        imports = () if module in ("", "builtins") else (f"from {module} import {base}",)
+        line = f"import {module}" if is_qualified else f"from {module} import {base}"
+        imports = () if module in ("", "builtins") else (line,)
         return Declaration(f"\n{INDENT}".join(lines) + f"\n{body}", imports)
 
     def import_block(self, lines: Collection[str]) -> list[str]:

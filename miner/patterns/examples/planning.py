@@ -64,7 +64,7 @@ class Planner:
             *self.calls,
             *(node for step in self.shared for node in self._nodes(step)[:1] if self._may_stay(node)),
         ]
-        self.relevance = self._relevance(_sources(needed))
+        self.relevance = self._relevance([*_sources(needed), *_library_constants(self.calls)])
         self.api_calls = [source for source in _sources(site.calls[:_MOST_MARKS]) if isinstance(source, form.Call)]
         inherited = inherited_call(site)
         self.subclass = Subclass(site.function, inherited) if inherited else None
@@ -86,7 +86,7 @@ class Planner:
                 selection = self._grow(selection, self._with_call(self._set_up(step)), SHORT, more_flaws=1)
             for node in self._nodes(step)[:_MOST_REPEATS]:
                 if not self.shows(selection, step):
-                    selection = self._grow(selection, self._with_call([node]), self._limit(step))
+                    selection = self._grow(selection, self._with_call([node]), self._limit(step), self._leeway(step))
         for step in self.extras:
             if step.relation == "first":
                 selection = self._grow(selection, self._with_call(self._set_up(step)), SHORT, more_flaws=1)
@@ -157,8 +157,14 @@ class Planner:
         """How long the example may grow to show a shared step. What few files share may be one author's habit."""
         is_incidental = self.depths[step] > 1 or step.relation in ("near", "with")
         if self.custom.files < _CUSTOMARY:
-            return SHORT + 2 if is_incidental else _MEDIUM
+            return SHORT + 2 if is_incidental or step.relation == "asked" else _MEDIUM
         return _MEDIUM if is_incidental else _LONG
+
+    def _leeway(self, step: Step) -> int | None:
+        """How many placeholders a shared step is worth: none for a remote test, or a block that few files share."""
+        is_remote_test = step.relation in _TESTS and step.subject != "result" and self.depths[step] > 1
+        is_habit = step.relation == "inside" and step.name != "LOOP" and self.custom.files < _CUSTOMARY
+        return 0 if is_remote_test or is_habit else None
 
     def _may_stay(self, node: Node) -> bool:
         if not isinstance(node.source, form.Call | form.Access):
@@ -263,6 +269,16 @@ def takes_code(step: Step) -> bool:
 
 def _sources(nodes: Iterable[Node]) -> list[form.Expression]:
     return [node.source for node in nodes if node.source is not None]
+
+
+def _library_constants(calls: Iterable[Node]) -> list[form.Expression]:
+    """Those among the calls' arguments, such as a status code. A placeholder would only hide them."""
+    values = _sources(value for call in calls for _, value in call.inputs)
+    return [
+        value
+        for value in values
+        if isinstance(value, form.Access) and value.receiver is None and value.target.origin == "library"
+    ]
 
 
 def _calls_to_show(calls: Sequence[Node]) -> list[Node]:

@@ -61,6 +61,8 @@ class Relevance:
                 return True
             case form.Call(passes_on=value) if value:
                 return self.is_noise(value)
+            case form.Access(target=target, receiver=form.Access() as holder) if _is_dynamic(target, holder.target):
+                return self.is_noise(holder)
             case form.Call(target=target, receiver=receiver) | form.Access(target=target, receiver=receiver):
                 if not self._may_use(target):
                     return True
@@ -95,3 +97,8 @@ class Relevance:
                 isinstance(part, form.Read | form.Closure) or self.is_noise(part) for part in walk([expression])
             )
         )
+
+
+def _is_dynamic(field: form.Target, holder: form.Target) -> bool:
+    """Whether it is a field that a known one gets at run time, like the column in `table.c.name`."""
+    return field.origin == "unknown" and holder.origin != "unknown" and not field.name.startswith("_")

@@ -86,7 +86,8 @@ class Variables:
                 self.offsets[hole].append(place.start)
             for variable in (*rewrite.inner, *(item for closure in rewrite.closures for item in closure.parameters)):
                 self._keep_name(variable)
-            for expression in rewrite.shown:
+            replaced = {edit.start for edit in rewrite.edits if edit.end > edit.start}
+            for expression in (item for item in rewrite.shown if item.start not in replaced):
                 for mention in relevance.mentions_in(expression.start, expression.start + 1):
                     written = mention.respelt or relevance.code[mention.start : mention.end].decode()
                     self._taken.add(written.partition(".")[0])

@@ -211,6 +211,8 @@ class Writer:
         is_guard = (
             not rewrite.calls and place not in self.selection.top and place.is_in("then", "else", "case", "catch")
         )
+        earlier = place.siblings[-2:-1]
+        is_guard &= all(self.selection.outline.places[each] in self.selection.kept for each in earlier)
         if is_guard or self.selection.skips_code(place):
             lines.append(self.style.leave if statement.expressions else self._text(place.start, place.end, (), depth))
         return lines
