@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple, TypeGuard
 
@@ -121,9 +122,15 @@ def _name_of(expression: form.Expression) -> str:
 
 
 def _secret_parts(expression: form.Expression) -> Iterator[_Holder]:
-    if isinstance(expression, form.Call) or operator_of(expression) == "list":
-        yield from _on_command_line(expression.arguments if isinstance(expression, form.Call) else parts(expression))
     match expression:
+        case form.Call(target=target, receiver=receiver, arguments=arguments):
+            if target.name in ("format", "formatted") and arguments:
+                template, *rest = [receiver, *arguments] if receiver and _is_literal(receiver) else arguments
+                yield from _formatted(template, rest)
+            if arguments:
+                yield from _on_command_line(arguments)
+                yield from _secret_arguments(expression)
+                yield from _by_purpose(expression)
         case form.Assign(target=form.Operation(operator="list", operands=names), value=form.Operation() as values):
             for name, value in zip(names, values.operands, strict=False):
                 yield from _given_to(_name_of(name), value)
@@ -135,6 +142,8 @@ def _secret_parts(expression: form.Expression) -> Iterator[_Holder]:
         case form.Operation(operator="list", operands=[form.Constant() as key, value]):
             if not (_is_literal(value) and is_secret_name(_name_of(value))):
                 yield from _given_to(_name_of(key), value)
+        case form.Operation(operator="list", operands=operands):
+            yield from _on_command_line(operands)
         case form.Operation(operator="==" | "!=", operands=operands):
             yield from _compared(operands)
         case form.Operation(operator="concat" | "+", operands=operands):
@@ -142,12 +151,6 @@ def _secret_parts(expression: form.Expression) -> Iterator[_Holder]:
             if len(operands) == 2:  # also how `template % values` is lowered
                 template, filling = operands
                 yield from _formatted(template, parts(filling) if operator_of(filling) == "list" else [filling])
-        case form.Call(target=target, receiver=receiver, arguments=arguments):
-            if target.name in ("format", "formatted") and arguments:
-                template, *rest = [receiver, *arguments] if receiver and _is_literal(receiver) else arguments
-                yield from _formatted(template, rest)
-            yield from _secret_arguments(expression)
-            yield from _by_purpose(expression)
 
 
 def _joined(pieces: Sequence[form.Expression]) -> Iterator[_Holder]:
@@ -211,29 +214,40 @@ def _secret_arguments(call: form.Call) -> Iterator[_Holder]:
         is_sentence = isinstance(argument, form.Constant) and argument.text.count(" ") > 1 and not _SETTER.match(name)
         if key and is_key and not is_sentence and (position % 2 or _KEYED.match(name)):
             yield from _given_to(_name_of(key), argument)
-    if _COMPARISON.match(name):
+    purpose = _purpose(name)
+    if purpose is _COMPARISON:
         yield from _compared(form.children(call))
-    elif _CONNECT.fullmatch(name):
+    elif purpose is _CONNECT:
         # Without the declaration, go by the custom that a password comes after the address and the user.
         is_guessed = not target.parameter_names and not any(call.keywords)
         yield from map(_Holder, arguments[2:4] if is_guessed else ())
-    elif _LOOKUP.match(name):
+    elif purpose is _LOOKUP:
         return
     elif len(arguments) == 1 or (arguments and not target.parameter_names and is_secret_name(name)):
         yield from _given_to(name, arguments[0 if _CIPHER.search(name) else -1])
-    elif _LOGIN.search(name) and arguments and not target.parameter_names and not any(call.keywords):
+    elif purpose is _LOGIN and arguments and not target.parameter_names and not any(call.keywords):
         yield from map(_Holder, arguments[min(2, len(arguments) - 1) :])
+
+
+@lru_cache(maxsize=4096)
+def _purpose(name: str) -> re.Pattern[str] | None:
+    """The pattern that a called name fits."""
+    found = _COMPARISON.match(name) or _CONNECT.fullmatch(name) or _LOOKUP.match(name) or _LOGIN.search(name)
+    return found.re if found else None
+
+
+@lru_cache(maxsize=4096)
+def _key_positions(api: str) -> list[int]:
+    return [at for ending, at in _KEY_POSITIONS.items() if ending.search(api)]
 
 
 def _by_purpose(call: form.Call) -> Iterator[_Holder]:
     """The arguments that no name gives away, but what the call does."""
     target, arguments = call.target, call.arguments
-    if not arguments:
-        return
     if not target.parameter_names and not any(call.keywords[:1]):
         api = target.api if target.owner or not call.receiver else f"{_name_of(call.receiver)}.{target.name}"
-        for ending, at in _KEY_POSITIONS.items():
-            yield from map(_Holder, arguments[at : at + 1] if ending.search(api) else ())
+        for at in _key_positions(api):
+            yield from map(_Holder, arguments[at : at + 1])
     if _BASE64.search(target.name):
         for part in (arguments[0], *parts(arguments[0])[:1]):
             if re.fullmatch(r"[\w.@-]{1,100}:[^\s/]+", _text_of(part)):  # a user and a password
