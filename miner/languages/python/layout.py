@@ -1,11 +1,10 @@
 """Formats Python statements evenly, whatever their author's habits."""
 
-import tree_sitter_python
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
+from apimine.languages.python.syntax import parse
 from apimine.languages.style import WIDTH, Line, Text, Token, Word, leaves
 
-_PARSER = Parser(Language(tree_sitter_python.language()))
 _MAX_DEPTH = 200  # of the tree; finding the parent of a node takes time in proportion
 _STRINGS = frozenset({"string"})
 _COMMENTS = frozenset({"comment", "line_continuation"})
@@ -23,7 +22,7 @@ _SPACED = frozenset({"assignment", "augmented_assignment", "comparison_operator"
 
 
 def tokens(code: bytes) -> list[Token]:
-    return list(leaves(_PARSER.parse(code).root_node, _STRINGS, _COMMENTS))
+    return list(leaves(parse(code), _STRINGS, _COMMENTS))
 
 
 def texts(code: bytes) -> list[Text]:
@@ -31,7 +30,7 @@ def texts(code: bytes) -> list[Text]:
 
 
 def lines(code: bytes) -> list[Line] | None:
-    root = _PARSER.parse(code).root_node
+    root = parse(code)
     if root.has_error or _is_too_deep(root):
         return None
     result: list[Line] = []
