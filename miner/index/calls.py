@@ -2,7 +2,7 @@
 
 import marshal
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import groupby
@@ -82,12 +82,17 @@ class ApiCount(NamedTuple):
 
 
 def calls_in(
-    scope: Scope, executor: Executor, prefix: str, include_unresolved: bool, tally: Tally
+    scope: Scope,
+    executor: Executor,
+    prefix: str,
+    include_unresolved: bool,
+    tally: Tally,
+    views: Sequence[View] | None = None,
 ) -> Iterator[FileCalls]:
     """The files that have calls of APIs with this prefix, which may start at any dot of the qualified name."""
     tally.problems += scope.problems()
     start = "." + prefix.strip().replace("#", ".").replace("::", ".")
-    for view in scope.views():
+    for view in views or scope.views():
         for file, calls in _all_calls(view, executor, scope.wants, tally):
             calls = [call for call in calls if include_unresolved or call.is_resolved]
             if calls := [call for call in calls if start in f".{call.api}"] if prefix else calls:
@@ -110,6 +115,14 @@ def declarations_digest(view: View) -> str:
     """Differs whenever anything that an indexed file's analysis depends on does, apart from the file itself."""
     signatures = signatures_stamp(view.environment.classpath, view.environment.python_path)
     return digest([(file, record.interface) for file in view.files if (record := view.record(file))], signatures)
+
+
+def rests_on(view: View, stamps: bytes | None, current: Callable[[str], str] = stamp_if_any) -> bool:
+    """Whether what an earlier run read outside the corpora is unchanged. If so, this run's results rest on it too."""
+    if stamps is None or not are_unchanged(earlier := marshal.loads(stamps), current):
+        return False
+    view.environment.consulted.update(earlier)
+    return True
 
 
 def _all_calls(
@@ -145,8 +158,7 @@ def _stored_or_resolved(
 
     @cache
     def holds(basis: bytes) -> bool:
-        stamps = store.get(shelf, basis.decode())
-        return stamps is not None and are_unchanged(marshal.loads(stamps), current)
+        return rests_on(view, store.get(shelf, basis.decode()), current)
 
     for files in batched(keys, view.size, _ROUND_BYTES, len(keys)):
         found = store.get_many(shelf, [keys[file] for file in files])

@@ -34,7 +34,7 @@ def examples(names: Collection[str], corpus: Sequence[str], folder: Path, jobs: 
     # Anything that is no path there may be the name of a stored corpus.
     scope = Scope([str(folder / item) if (folder / item).exists() else item for item in corpus])
     with closing(default_executor(jobs, None)) as executor:
-        census = Census.take(scope, executor)
+        census = Census.take(scope, executor, names)
         hidden = census.hidden(settings.hide)
         meanings: dict[str, dict[str, str]] = {}
         for name in sorted(names):

@@ -1,17 +1,15 @@
 """What to mine, and the cache of finished answers. A hit loads neither a parser nor NumPy."""
 
 import logging
-import pickle
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from apimine.corpora import defaults
-from apimine.corpora.files import digest
 from apimine.errors import AmbiguousQueryError, ApimineError, NoUsesError, SourcesChangedError
-from apimine.index.scope import Scope, are_unchanged
-from apimine.index.store import Store, pack
+from apimine.index.memo import Memo
+from apimine.index.scope import Scope
 from apimine.patterns.answer import Answer
 
 if TYPE_CHECKING:
@@ -49,24 +47,19 @@ def answer(request: Request, scope: Scope, start_executor: "Callable[[], Executo
 
 
 def _answer(request: Request, scope: Scope, start_executor: "Callable[[], Executor]") -> Answer:
-    locations = [corpus.location for corpus in scope.corpora]
-    store = Store(locations[0] if locations else "")
-    # One answer is kept for each question, so edits to the corpus do not make the cache grow.
-    shelf, key = "answer " + digest(request, scope, locations), scope.fingerprint()
-    outcome: Answer | NoUsesError | AmbiguousQueryError
+    memo = Memo[tuple[Answer | ApimineError, list[str]]](scope, (request, scope))
     notes: list[str] = []
-    stored = store.get(shelf, key) if request.device != "gpu" else None
-    if stored and are_unchanged((earlier := pickle.loads(stored))[0]):
-        _, outcome, notes = earlier
+    if request.device != "gpu" and (earlier := memo.get()):
+        outcome, notes = earlier
     else:
         try:
             with closing(start_executor()) as executor:
                 outcome = _mine_or_sample(request, scope, executor, notes)
         except (NoUsesError, AmbiguousQueryError) as error:
             outcome = error
-        store.put(shelf, [(key, pack(pickle.dumps((scope.consulted(), outcome, notes))))], replace=True)
-        if store.failure:
-            notes.append(f"the cache cannot be written ({store.failure}); going on without it")
+        memo.put((outcome, notes))
+        if memo.store.failure:
+            notes.append(f"the cache cannot be written ({memo.store.failure}); going on without it")
     for note in notes:
         logging.getLogger("apimine").warning("%s", note)
     if isinstance(outcome, ApimineError):

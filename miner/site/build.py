@@ -1,17 +1,16 @@
 """Builds a site: chooses its APIs, mines them, and writes their pages."""
 
 import logging
-import pickle
 from collections.abc import Callable
 from contextlib import closing
 from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from apimine.corpora.files import digest, stamp
+from apimine.corpora.files import stamp
 from apimine.errors import ApimineError
+from apimine.index.memo import Memo
 from apimine.index.scope import Scope
-from apimine.index.store import Store, pack
 from apimine.site.folder import Changes, Folder
 from apimine.site.settings import Order
 
@@ -31,12 +30,9 @@ def build(order: Order, scope: Scope, output: Path, start_executor: "Callable[[]
         if given.resolve().is_relative_to(folder.path) or folder.path.is_relative_to(given.resolve()):
             raise ApimineError(f"{output} and {given} must lie apart")
     inputs = [Path(str(files("apimine.report_templates"))), *filter(None, (order.templates, order.javadoc))]
-    key = digest(
-        order, scope, scope.fingerprint(), [corpus.name for corpus in scope.corpora], list(map(_stamps, inputs))
-    )
-    store, shelf = Store(scope.corpora[0].location if scope.corpora else ""), "site " + digest(folder.path)
-    stored = store.get(shelf, key)
-    written, apis, notes = pickle.loads(stored) if stored else (None, 0, [])
+    state = order, scope, [corpus.name for corpus in scope.corpora], list(map(_stamps, inputs))
+    memo = Memo[tuple[dict[str, str] | None, int, list[str]]](scope, folder.path, state)
+    written, apis, notes = memo.get() or (None, 0, [])
     if order.device != "gpu" and written == folder.files and folder.is_intact():
         changes = Changes(0, len(folder.files), 0)
     else:
@@ -47,7 +43,7 @@ def build(order: Order, scope: Scope, output: Path, start_executor: "Callable[[]
             changes = folder.write(publisher.files())
         apis, notes = len(publisher.mined), publisher.miner.notes
         if not publisher.miner.has_failures:
-            store.put(shelf, [(key, pack(pickle.dumps((folder.files, apis, notes))))], replace=True)
+            memo.put((folder.files, apis, notes))
     for note in notes:
         logging.getLogger("apimine").warning("%s", note)
     return Built(apis, changes)

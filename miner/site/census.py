@@ -2,16 +2,18 @@
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from apimine.errors import ApimineError
 from apimine.index.calls import Tally, calls_in
 from apimine.index.executor import Executor
 from apimine.index.gathering import Callers
 from apimine.index.query import Query, ends_with
 from apimine.index.scope import Scope, problem_notes
-from apimine.index.view import deep_recursion
+from apimine.index.view import View, deep_recursion
 
 
 @dataclass
@@ -23,9 +25,10 @@ class Census:
     notes: list[str] = field(default_factory=list)
 
     @classmethod
-    def take(cls, scope: Scope, executor: Executor) -> "Census":
+    def take(cls, scope: Scope, executor: Executor, names: Collection[str]) -> "Census":
+        """Of the languages that have these names; of all, if there are none or one is not known."""
         census, tally = cls(scope), Tally()
-        for _, language, file, calls in calls_in(scope, executor, "", True, tally):
+        for _, language, file, calls in calls_in(scope, executor, "", True, tally, _views_with(scope, names)):
             census.calls[language].update([call.api for call in calls if call.is_resolved and not call.is_internal])
             census.callers[language].add(file, calls)
         census.notes = problem_notes(tally.problems)
@@ -81,3 +84,20 @@ class Census:
         if name:  # a slash sorts right after a dot
             apis = [name, *apis[bisect_left(apis, f"{name}.") : bisect_left(apis, f"{name}/")]]
         return {api: self.languages[api] for api in apis if api in self.languages and "._" not in api[len(name) :]}
+
+
+def _views_with(scope: Scope, names: Collection[str]) -> list[View]:
+    views = scope.views()
+    if len(views) < 2:
+        return views
+    folders = ["\n".join({f"/{file.path.rpartition('/')[0]}/" for file in view.files}) for view in views]
+    wanted: set[View] = set()
+    for name in names:
+        with suppress(ApimineError), deep_recursion():
+            dotted = Query.parse(name).name
+            pairs = zip(views, folders, strict=True)
+            knowing = {
+                v for v, paths in pairs if f"/{dotted.replace('.', '/')}/" in paths or v.workspace.lookup(dotted)
+            }
+            wanted |= knowing or set(views)
+    return [view for view in views if view in wanted] or views

@@ -1,6 +1,7 @@
 """Mines many APIs in one pass over the files, and only those whose code has changed since the last time."""
 
 import logging
+import marshal
 import pickle
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +10,7 @@ from typing import NamedTuple
 
 from apimine.corpora.files import digest
 from apimine.errors import SourcesChangedError
-from apimine.index.calls import declarations_digest
+from apimine.index.calls import declarations_digest, rests_on
 from apimine.index.executor import Executor, batched
 from apimine.index.gathering import Located, Parcels, gather, unpack
 from apimine.index.query import Matcher, Query
@@ -86,6 +87,8 @@ class Miner:
         jobs = [_Job(each.matcher, self._recipe(api), each.unresolved, None) for api, each in located.items()]
         store, shelf = view.catalogs[0].store, f"{view.language} site {digest([c.location for c in view.corpora])}"
         # An API has one place on the shelf, so edits to the corpus do not make the cache grow.
+        if not rests_on(view, store.get(shelf)):
+            store.put(shelf, [], replace=True)
         stamps, stored = self._stamps(view, located), store.get_many(shelf, apis)
         stored = {api: value for api, value in stored.items() if value.startswith(stamps[api]) and self.device != "gpu"}
         states = {api: value.removeprefix(stamps[api]) for api, value in stored.items()}
@@ -100,7 +103,8 @@ class Miner:
         batches = batched(jobs, lambda _: 1, _BATCH_APIS, _BATCH_APIS)
         for outcomes in self.executor.map("Writing examples", partial(_finish, view), batches):
             named = list(zip(outcomes, names, strict=False))
-            store.put(shelf, [(api, pack(stamps[api] + outcome.fresh)) for outcome, api in named if outcome.fresh])
+            if fresh := [(api, pack(stamps[api] + outcome.fresh)) for outcome, api in named if outcome.fresh]:
+                store.put(shelf, [("", pack(marshal.dumps(view.environment.consulted))), *fresh])
             for outcome in outcomes:
                 self.notes += outcome.notes
                 self.has_failures |= outcome.has_failed

@@ -30,7 +30,7 @@ class Publisher:
         documented = javadoc.packages(order.javadoc) if order.javadoc else ()
         self.prefixes = order.settings.apis or documented
         pages.check_templates(order.templates)
-        self.miner = Miner(Census.take(scope, executor), order.settings, order.device, executor)
+        self.miner = Miner(Census.take(scope, executor, self.prefixes), order.settings, order.device, executor)
         self.mined = self._mine()
         self.miner.notes += self._idle_settings()
         if not self.mined:

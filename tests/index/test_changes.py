@@ -145,3 +145,4 @@ def test_an_edit_to_an_imported_module_outside_the_corpora(tmp_path, jobs):
         outcome = run("lib.A.go", *options)
         assert outcome[0] == status, outcome
         assert run("calls", "lib.A.go", *options)[0] == status
+        assert run("site", "lib.A", "--min-uses", 1, "-o", tmp_path / "site", *options)[0] == status
