@@ -160,7 +160,7 @@ def test_lookup(name, expected):
 
 
 def test_lookup_lists_members():
-    assert workspace_of(LIBRARY)[1].lookup("lib.Frame") == [("lib.Frame", "class", ("new", "head", "merge"))]
+    assert workspace_of(LIBRARY)[1].lookup("lib.Frame") == [("lib.Frame", "class", ("new", "head", "merge"), True)]
 
 
 def test_leads_to():
