@@ -308,7 +308,12 @@ class _Slicer:
                 and node.label != self.api
             ):
                 name = self.name(node)
-                if name and _may_prepare(source) and not _REPORTING.fullmatch(name) and self.is_new(node, MAX_DEPTH):
+                if (
+                    name
+                    and _may_prepare(node, source)
+                    and not _REPORTING.fullmatch(name)
+                    and self.is_new(node, MAX_DEPTH)
+                ):
                     self.note(_CALL, Step("call", "near", name), 0, node)
 
 
@@ -335,9 +340,10 @@ def caught_types(clause: form.Clause) -> list[str]:
     return [value.type.name.rpartition(".")[2] for value in values if value and value.type]
 
 
-def _may_prepare(call: form.Call) -> bool:
-    """Constructions, and built-in functions such as `len`, are close to everything."""
-    return call.target.name != "new" and call.target.owner not in ("", "builtins") and not call.passes_on
+def _may_prepare(action: Node, call: form.Call) -> bool:
+    """A call that is made for its value has other business, and built-in functions are close to everything."""
+    is_used = any(value.outputs for _, value in action.outputs)
+    return not is_used and call.target.name != "new" and call.target.owner not in ("", "builtins")
 
 
 def _arity(call: form.Call) -> str:

@@ -105,6 +105,8 @@ def _title(profile: Profile, steps: Sequence[Step]) -> str:
         if lead and texts and texts[-1].startswith(lead[0]):
             listed = texts[-1].removesuffix(" on the result").replace("` and ", "`, ")
             texts[-1] = f"{listed} and {text[lead.end() :]}"
+        elif texts and text.startswith("with ") and texts[-1].startswith("with "):
+            texts[-1] += f" and {text.removeprefix('with ')}"
         else:
             texts.append(text)
     title = ", ".join(texts) or PLAIN

@@ -6,6 +6,8 @@ from collections.abc import Collection, Sequence
 from apimine.groum.form import Call, Mention, Type
 from apimine.languages.java import layout
 from apimine.languages.java.classes import JDK, JDK_TABLE, OBJECT
+from apimine.languages.java.headers import PROTECTED, PUBLIC
+from apimine.languages.java.members import overloads_of
 from apimine.languages.java.spelling import Spelling
 from apimine.languages.java.types import PRIMITIVES, ClassType, JavaType, Primitive
 from apimine.languages.style import Declaration, Override, StandIn, Style, Wanted, Welcome
@@ -14,6 +16,7 @@ _ZEROS = {"boolean": "false", "char": "' '", "void": "null", "null": "null"}
 _ALWAYS_CATCHABLE = frozenset({"java.lang.Exception", "java.lang.Throwable"})
 _UNCHECKED = frozenset({"java.lang.RuntimeException", "java.lang.Error"})
 _TYPE_ARGUMENTS = re.compile(rb"<[\w\s.,?<>\[\]]*>")
+_PROTECTED = re.compile(rb"\bprotected\b")
 _THROWS = re.compile(rb"\)\s*throws\s[\w\s.,]*")
 _KEYWORDS = """abstract assert boolean break byte case catch char class const continue default do double else enum
 extends false final finally float for goto if implements import instanceof int interface long native new null package
@@ -44,29 +47,20 @@ class _JavaStyle:
         return Declaration(f"{written} {name}{' = ' * bool(value)}{value};", tuple(sorted(spelling.imports - {""})))
 
     def subclass(self, override: Override, body: str, welcome: Welcome) -> Declaration:
-        code, function, call = override.code, override.function, override.call
-        spelling, is_constructor = Spelling(welcome), call.target.name == "new"
+        function, call, spelling = override.function, override.call, Spelling(welcome)
         parent = call.receiver.type if call.receiver else call.type
         base = _spelt(parent if self.fits(parent, override.base, welcome) else override.base, spelling)
-        name = "My" + base.partition("<")[0].rpartition(".")[2]
-        parameters = ", ".join(f"{_spelt(type, spelling) or 'Object'} {each}" for each, type in override.parameters)
-        head = code[function.start : function.body[0].start]
-        returns = function.returns if function.returns and function.returns.name != "void" else None
-        if is_constructor or function.name == "new":
-            lead = name
-        else:
-            access = "protected" if re.search(rb"\bprotected\b", head) else "public"
-            annotation = "@Override " * (function.name == call.target.name)
-            lead = f"{annotation}{access} {_spelt(returns, spelling) or 'void'} {function.name}"
+        lead = name = "My" + base.partition("<")[0].rpartition(".")[2]
+        if "new" not in (call.target.name, function.name):
+            returns = function.returns if function.returns and function.returns.name != "void" else None
+            is_protected = _PROTECTED.search(override.code, function.start, function.body[0].start)
+            lead = _needed_constructor(name, parent, spelling) + "@Override " * (function.name == call.target.name)
+            lead += f"{'protected' if is_protected else 'public'} {_spelt(returns, spelling) or 'void'} {function.name}"
             body += f"return {self.placeholder(returns)};" if returns and override.ends_open else ""
-        clause = _THROWS.search(code, function.start, function.body[0].start)
-        thrown = [
-            mention
-            for mention in function.mentions
-            if clause and clause.start() < mention.start < clause.end() and welcome(mention.name, mention.origin)
-        ]
+        parameters = ", ".join(f"{_spelt(type, spelling) or 'Object'} {each}" for each, type in override.parameters)
+        thrown = [mention for mention in _thrown(override) if welcome(mention.name, mention.origin)]
         spelling.imports.update(mention.import_line for mention in thrown)
-        throws = " throws " * bool(thrown) + ", ".join(code[each.start : each.end].decode() for each in thrown)
+        throws = " throws " * bool(thrown) + ", ".join(override.code[each.start : each.end].decode() for each in thrown)
         text = f"class {name} extends {base} {{ {lead}({parameters}){throws} {{\n{body}\n}} }}"
         return Declaration(text, tuple(sorted(spelling.imports - {""})))
 
@@ -119,6 +113,26 @@ def _spelt(type: Wanted, spelling: Spelling) -> str:
         return ""
     spelling.imports.add(f"import {type};" * ("." in type))
     return type.rpartition(".")[2]
+
+
+def _needed_constructor(name: str, parent: Type | None, spelling: Spelling) -> str:
+    """A subclass must call one of its parent's constructors, unless one takes nothing."""
+    if not isinstance(parent, ClassType):
+        return ""
+    constructors = overloads_of(spelling.nearest(parent).cls, "new").methods
+    usable = [method for method in constructors if method.flags & (PUBLIC | PROTECTED)]
+    shortest = min(usable, key=lambda method: method.arity, default=None)
+    if shortest is None or not shortest.arity:
+        return ""
+    names = shortest.target.parameter_names or [f"value{number + 1}" for number in range(shortest.arity)]
+    parameters = ", ".join(f"{spelling.of(type)} {each}" for type, each in zip(shortest.erasures, names, strict=True))
+    return f"{name}({parameters}) {{ super({', '.join(names)}); }} "
+
+
+def _thrown(override: Override) -> list[Mention]:
+    function = override.function
+    clause = _THROWS.search(override.code, function.start, function.body[0].start)
+    return [mention for mention in function.mentions if clause and clause.start() < mention.start < clause.end()]
 
 
 def _type_end(code: bytes, name_end: int) -> int:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from apimine.groum import form
 from apimine.groum.graph import Node
-from apimine.groum.slicer import Step, TracedSlice
+from apimine.groum.slicer import MAX_CALLS, Step, TracedSlice
 from apimine.index.uses import Site
 from apimine.languages import style_of
 from apimine.patterns.description import api_target
@@ -58,6 +58,8 @@ class Planner:
         self.calls = _calls_to_show(site.calls)
         steps = [step for step in sorted(self.depths, key=self.depths.__getitem__) if takes_code(step)]
         self.shared = [step for step in steps if custom.is_shared(step) and not self._is_coincidence(step)]
+        if len(site.calls) > 1 and len({node.label for node in self.calls}) == 1:
+            self.calls = list(dict.fromkeys([self._best_prepared(), *self.calls]))[:_MOST_REPEATS]
         extras = [step for step in steps if not custom.is_shared(step) and self._is_worth_showing(step)]
         self.extras = sorted(extras, key=lambda step: -custom.shares.get(step, 0))[:_MOST_EXTRAS]
         needed = [
@@ -144,6 +146,17 @@ class Planner:
         site = self.site
         style = style_of(site.language)
         return Relevance(site.code, site.function.mentions, style, welcome, library, set(members), related)
+
+    def _best_prepared(self) -> Node:
+        """Of the calls of one method, the one whose arguments go through most of the shared steps."""
+        steps = [step for step in self.shared if step.subject == "argument" and not self.depths[step]]
+
+        def count(call: Node) -> int:
+            values = [value for role, value in call.inputs if role != "receiver"]
+            around = {node for value in values for _, node in (*value.inputs, *value.outputs[:_MOST_MARKS])}
+            return sum(not around.isdisjoint(self.traced.nodes[step]) for step in steps)
+
+        return max(self.site.calls[:MAX_CALLS], key=count)
 
     def _is_coincidence(self, step: Step) -> bool:
         """A call that no data flow connects, or a test of an argument, counts only if several files agree."""

@@ -159,7 +159,7 @@ class _Statement:
             return False
         value = statement.expressions[0]
         if statement.kind == "return":
-            if any(isinstance(outer.holder, form.Closure) for outer in self.place.lineage()):
+            if self.rewriter.subclass or any(isinstance(outer.holder, form.Closure) for outer in self.place.lineage()):
                 return False
             is_dull = not any(isinstance(part, form.Call) and part in self.relevance.related for part in walk([value]))
         else:

@@ -129,13 +129,15 @@ class Writer:
     # Statements
 
     def _body(self, statements: Sequence[form.Statement], depth: int) -> str:
-        lines = []
+        lines: list[str] = []
         places = [self.selection.outline.places[statement] for statement in statements]
         for is_kept, run in groupby(places, self.selection.kept.__contains__):
             if is_kept:
                 lines += [line for place in run for line in self._statement(place, depth)]
             else:
-                lines += self._dropped(list(run), depth)
+                # A placeholder right after the same variable's own says nothing new.
+                earlier = f" {lines[-1]}" if lines else ""
+                lines += [line for line in self._dropped(list(run), depth) if not earlier.endswith(f" {line}")]
         if not lines and statements:
             lines.append(self.style.gap)
         return "".join(f"{INDENT * depth}{line}\n" for line in lines)
