@@ -43,6 +43,7 @@ class View:
         self.environment = environment
         self.unreadable: dict[File, str] = {}
         self._declarations: dict[File, Any] = {}
+        self._verbatim: dict[File, bytes] = {}  # the digests of files that decoding has left as they were
         self._last: tuple[File | None, bytes, bytes] = None, b"", b""  # the file decoded last, its bytes and its code
         self._token = token or os.urandom(16).hex()
         _open[self._token] = _in_use[self._token] = self
@@ -114,12 +115,15 @@ class View:
         if self._last[0] == file:
             return self._last[2]
         record = self.catalogs[file.corpus].record(file.path)
-        is_verbatim = record and record.is_verbatim and record.content == content_digest(raw)
+        known = record.content if record and record.is_verbatim else self._verbatim.get(file)
+        is_verbatim = known and known == content_digest(raw)
         try:
             code = raw if is_verbatim or not raw else front_end(self.language).code(file.path, to_utf8(raw))
         except ValueError as error:
             self.unreadable[file] = str(error)
             return b""
+        if not is_verbatim and code == raw:
+            self._verbatim[file] = content_digest(raw)
         self._last = file, raw, code
         return code
 

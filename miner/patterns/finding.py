@@ -64,6 +64,7 @@ def _choose(
 ) -> tuple[str, Search[Description], Findings[Description]]:
     choices = [(api, search, findings) for search, findings in results for api in _apis(search.matcher, findings)]
     choices = [choice for choice in choices if choice[0] == query.name] or choices
+    choices = [choice for choice in choices if "._" not in choice[0].rpartition(".")[0]] or choices  # pip._vendor.rich
     if len(choices) == 1:
         return choices[0]
     if not choices:

@@ -203,3 +203,15 @@ def test_a_class_is_found_through_subclasses_of_subclasses(tmp_path):
     answer = apimine.mine("java.io.Writer", tmp_path, jobs=1)
     found = [*answer.uncommon, *(member for pattern in answer.patterns for member in pattern.members)]
     assert sorted(location.source for location in found) == ["ByCall.java", "ByField.java", "ByName.java"]
+
+
+def test_a_private_copy_does_not_make_a_name_ambiguous(tmp_path):
+    library = "class Console:\n    def show(self): ...\n"
+    files = {
+        "lib/__init__.py": library,
+        "app/__init__.py": "",
+        "app/_vendor/__init__.py": "",
+        "app/_vendor/lib.py": library,
+    }
+    files["use.py"] = "import lib\nimport app._vendor.lib as old\nlib.Console().show()\nold.Console().show()\n"
+    assert uses("Console.show", write(tmp_path, files)) == [("use.py", 3)]
