@@ -143,8 +143,8 @@ class Finder:
             return None
         if made is None:
             return None
-        usage = brief.candidates[made.candidate][0]
-        file, (offset,) = usage.file, usage.offsets
+        shown = brief.candidates[made.candidate][0]
+        file, (offset,) = shown.file, shown.offsets
         corpus = view.corpora[file.corpus]
         location = Location(corpus.name, file.path, *Positions(view.text(file)).at(offset), file.project)
         return example_of(made, location, corpus.provenance(file.path), 0, 0)

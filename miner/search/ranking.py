@@ -20,7 +20,7 @@ Meaning: TypeAlias = Callable[[str, Sequence[str]], Floats]
 _WEIGHTS = {
     "words": 1.3, "topics": 0.1, "owner named": 0.15, "member named": 0.3, "direction": 0.3, "signature": 0.1,
     "callers": 0.1, "typical callers": 0.2,
-    "uses": 0.02, "corpora": 0.05, "owner's uses": 0.04, "platform": 0.4, "deprecated": -0.15,
+    "uses": 0.03, "corpora": 0.05, "owner's uses": 0.04, "platform": 0.4, "deprecated": -0.15,
 }  # fmt: skip
 _MEANING = 0.7  # the weight of a model's cosine
 _ASKED_SIGNATURE = 2  # the weight of a signature that is given, and not just implied

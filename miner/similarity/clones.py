@@ -50,7 +50,7 @@ def find_clones(functions: Sequence[Function], method: str, threshold: float) ->
 
 def _token_pairs(sequences: Sequence[str], threshold: float) -> Pairs:
     rows = np.flatnonzero([len(sequence) <= LONGEST_ALIGNED for sequence in sequences])
-    left, right, similarity = similar_pairs([sequences[row] for row in rows], threshold)
+    left, right, similarity = similar_pairs([sequences[row] for row in rows.tolist()], threshold)
     return Pairs(rows[left], rows[right], similarity)
 
 

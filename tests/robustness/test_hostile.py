@@ -124,6 +124,17 @@ def test_functions_too_long_to_align_are_clones_only_if_their_tokens_are_equal(t
     assert ["".join(member["source"][0] for member in group["members"]) for group in groups] == ["ab", "de"]
 
 
+def test_spaces_around_a_clone_label_do_not_count(tmp_path):
+    def scores(pad):
+        rows = [
+            {"id": at, "language": f"{pad}java", "group": f"{at // 2}{pad * at}", "code": "f();"} for at in range(4)
+        ]
+        hostile.write(tmp_path, {"s.jsonl": "\n".join(map(json.dumps, rows))})
+        return in_process("eval", "clones", tmp_path / "s.jsonl", "--held-out", 1, "--method", "graph")
+
+    assert scores(" ") == scores("")
+
+
 def test_bad_label_files_in_a_folder_cost_only_themselves(tmp_path):
     labels = dict.fromkeys(["labels/json.dumps.json", "labels/no api.json"], '{"a": ["a.py", "b.py"]}')
     hostile.write(tmp_path, labels | dict.fromkeys(["a.py", "b.py"], "import json\njson.dumps(1)"))
