@@ -160,7 +160,7 @@ class Maven(BaseHTTPRequestHandler):
 
 
 def publish_repository(folder, name, tag):
-    root = folder / "git/github.com" / name
+    root = folder / "git/github.com" / (name.removesuffix(".git") + ".git")
     commit(root, JAVA)
     if tag:
         git(root, "tag", tag)

@@ -23,6 +23,7 @@ TERMINAL_MEMBERS = 8  # of a group
     "--threshold",
     type=click.FloatRange(0.5, 1),
     callback=a_number,
+    metavar="X",
     help="The least similarity of a copy. [default: {graph} for graph, {tokens} for tokens]".format(**THRESHOLDS),
 )
 @click.option(

@@ -17,7 +17,12 @@ from apimine.index.store import forget
 from apimine.report.terminal import printable
 
 _format_option = click.option(
-    "--format", "output_format", type=click.Choice(["text", "json"]), default="text", help="The form of the result."
+    "--format",
+    "-f",
+    "output_format",
+    type=click.Choice(["text", "json"]),
+    default="text",
+    help="The form of the result.",
 )
 
 
@@ -33,10 +38,13 @@ def command() -> None:
 
 @command.command()
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
-@click.option("--name", help="What to call the corpus. By default, the last part of its source.")
+@click.option("--name", metavar="NAME", help="What to call the corpus. By default, the last part of its source.")
 @click.option("--repository", metavar="URL", help="The Maven repository. By default APIMINE_MAVEN_URL, else Central.")
 @click.option(
-    "--limit", type=click.IntRange(1, 1000), help="The most files to take from a code search. By default 200."
+    "--limit",
+    type=click.IntRange(1, 1000),
+    metavar="N",
+    help="The most files to take from a code search. By default 200.",
 )
 @_format_option
 def add(

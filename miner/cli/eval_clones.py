@@ -19,6 +19,7 @@ METHODS = ("graph-fitted", "graph", "tokens-fitted", "edits", "tfidf", "identifi
     "--held-out",
     type=click.FloatRange(0, 1, min_open=True),
     callback=a_number,
+    metavar="SHARE",
     default=0.5,
     show_default=True,
     help="The share of groups to test on, where the data gives no split.",
