@@ -42,10 +42,15 @@ def library_of(called: form.Target, language: str, asked: str = "") -> Library:
     if called.origin == "platform":
         return Library(None, depth)
     home = called.declared_in or called.owner
-    original = next((name for name in called.supertypes if asked in (name, f"{name}.{called.name}")), home)
-    return (
-        Library(home, depth, called.origin == "project") if _agree(home, original, depth) else Library(original, depth)
-    )
+    original = asked_class(called, asked)
+    if original == called.owner or _agree(home, original, depth):
+        return Library(home, depth, called.origin == "project")
+    return Library(original, depth)
+
+
+def asked_class(called: form.Target, asked: str) -> str:
+    """The class that was asked about, of which the call's receiver may be a subclass."""
+    return next((name for name in called.supertypes if asked in (name, f"{name}.{called.name}")), called.owner)
 
 
 @lru_cache(maxsize=1 << 14)

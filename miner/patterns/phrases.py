@@ -95,7 +95,7 @@ class Phraser:
                 return Phrase("subclassing" if is_construction else "in a subclass", "setting", 3)
             case "serves":
                 return Phrase("in a wrapper of the same name", "setting", 2)
-            case "takes" | "overload" if isinstance(call, form.Call):
+            case "takes" | "overload" if isinstance(call, form.Call) and (positional_count(call) or not call.keywords):
                 return Phrase(_signature(call), "signature")
             case "keyword":
                 value = next((self._literal(value.source) for role, value in node.inputs if role == name), "")
@@ -152,6 +152,8 @@ class Phraser:
     def _of_input(self, step: Step, depth: int, node: Node) -> Phrase | None:
         name, lead = step.name, "on" if step.subject == "receiver" else "with"
         if step.relation == "from" and not depth and (keyword := self._keyword_of(node)):
+            if isinstance(node.source, form.Call) and not name.startswith("new "):
+                return Phrase(f"with `{keyword}` from `{name}`", keyword, 0.9)
             constant = self._literal(node.source) if isinstance(node.source, form.Access) else ""
             return Phrase(f"with `{keyword}{constant}`", keyword, 1.2 if constant else 1)
         match step.relation:
@@ -249,8 +251,6 @@ def _signature(call: form.Call) -> str:
         return f"with {_a(types[0])}"
     if types and len(types) == count <= 3:
         return f"with `({', '.join(kind.rpartition('.')[2] for kind in types)})`"
-    if any(call.keywords) and not count:
-        return "with keyword arguments"
     names = call.target.parameter_names[:count]
     is_telling = not any(name.startswith("_") for name in (call.target.name, *names)) and not any(call.keywords)
     if 0 < len(names) == count <= 3 and types is None and is_telling:

@@ -74,7 +74,7 @@ def _restates(*phrases: Phrase) -> bool:
 
 def _without_count(profile: Profile, steps: Sequence[Step]) -> list[Step]:
     """A title that names an argument need not count them too."""
-    names_one = any(step.relation == "keyword" for step in steps)
+    names_one = any(profile.phrases[step].topic.endswith("=") for step in steps)
     return [step for step in steps if not (names_one and profile.phrases[step].topic == "signature")]
 
 

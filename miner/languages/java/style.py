@@ -49,7 +49,10 @@ class _JavaStyle:
     def subclass(self, override: Override, body: str, welcome: Welcome) -> Declaration:
         function, call, spelling = override.function, override.call, Spelling(welcome)
         parent = call.receiver.type if call.receiver else call.type
-        base = _spelt(parent if self.fits(parent, override.base, welcome) else override.base, spelling)
+        nearest = spelling.nearest(parent) if isinstance(parent, ClassType) else None
+        if nearest is None or nearest.cls.is_interface or override.base not in nearest.cls.ancestors:
+            parent = _named(override.base)
+        base = _spelt(parent or override.base, spelling)
         lead = name = "My" + base.partition("<")[0].rpartition(".")[2]
         if "new" not in (call.target.name, function.name):
             returns = function.returns if function.returns and function.returns.name != "void" else None

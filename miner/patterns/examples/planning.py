@@ -13,7 +13,7 @@ from apimine.patterns.examples.outline import Outline, Place, plain_assignment
 from apimine.patterns.examples.relevance import Relevance
 from apimine.patterns.examples.rewriting import Rewriter, Subclass
 from apimine.patterns.examples.selection import Selection, TooLargeError
-from apimine.patterns.kinship import inherited_call, library_of
+from apimine.patterns.kinship import asked_class, inherited_call, library_of
 from apimine.patterns.salience import CLEAN_UP
 
 SHORT = 10  # lines, without imports
@@ -69,7 +69,7 @@ class Planner:
         self.relevance = self._relevance([*_sources(needed), *_library_constants(self.calls)])
         self.api_calls = [source for source in _sources(site.calls[:_MOST_MARKS]) if isinstance(source, form.Call)]
         inherited = inherited_call(site)
-        self.subclass = Subclass(site.function, inherited) if inherited else None
+        self.subclass = Subclass(site.function, inherited, asked_class(inherited.target, asked)) if inherited else None
         keywords = {step.name for step in self.depths if step.relation == "keyword" and custom.is_shared(step)}
         self.rewriter = Rewriter(outline, self.relevance, self.api_calls, self.subclass, keywords)
 

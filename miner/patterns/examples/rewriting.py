@@ -72,6 +72,7 @@ class Subclass(NamedTuple):
 
     function: form.Function
     call: form.Call
+    base: str
 
     @property
     def is_constructor(self) -> bool:

@@ -75,9 +75,8 @@ class Writer:
         if subclass.call.target.name == "new":  # nothing may come before it
             self.blemishes += len(self.rewriter.of(top[0]).lifted)
         parameters = [(variables.name(each), self._wanted(each)) for each in variables.parameters]
-        target, is_open = subclass.call.target, top[-1].statement.kind != "return"
-        base = target.owner if self.relevance.welcome(target.owner, target.origin) else self.api_class
-        override = Override(self.code, subclass.function, subclass.call, base, parameters, is_open)
+        is_open = top[-1].statement.kind != "return"
+        override = Override(self.code, subclass.function, subclass.call, subclass.base, parameters, is_open)
         declaration = self.style.subclass(override, body, self.relevance.welcome)
         self.imports.update(declaration.imports)
         return declaration.line
