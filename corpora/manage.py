@@ -169,6 +169,8 @@ def _check_local(record: Record) -> None:
     corpus = open_corpus(record.path)
     if isinstance(corpus, OneFile):
         corpus.listing("", ())  # refuses a damaged file now, not in every later query
+    elif not os.access(corpus.path, os.R_OK | os.X_OK):
+        raise CorpusError(f"cannot open the corpus {record.path}: Permission denied")
 
 
 def _with_source(edit: Edit, source: str) -> Record | None:

@@ -2,11 +2,12 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from apimine.corpora.base import CorpusError, Entry, FileListing, Problem, Provenance
+from apimine.corpora.base import CorpusError, Entry, FileListing, Problem, Provenance, Survey
 from apimine.corpora.files import read_file
 from apimine.corpora.limits import MAX_FILE, MAX_SNIPPET_FILE, TOO_LARGE
 from apimine.corpora.ondisk import OneFile
@@ -32,7 +33,7 @@ class Snippets(OneFile):
         snippets, problems = self._parsed
         # A snippet that does not name its language has the one that all the others name, if there is such a one.
         named = {snippet.language for snippet in snippets.values()} - {""}
-        spellings = {language.lower(), *(suffix.lower().removeprefix(".") for suffix in suffixes)}
+        spellings = _spellings(language, suffixes)
         if named <= spellings:
             spellings.add("")
         elif len(named) > 1:
@@ -44,6 +45,23 @@ class Snippets(OneFile):
             if snippet.language in spellings
         ]
         return FileListing(sorted(entries), list(problems))
+
+    def survey(self, languages: Mapping[str, tuple[str, ...]]) -> Survey:
+        """Unless one language alone is wanted, a snippet in none of them is reported: its label may be mistyped."""
+        plain = super().survey(languages)
+        known = {""}.union(*(_spellings(*language) for language in languages.items()))
+
+        def listing(language: str) -> FileListing:
+            entries, problems = plain.listing(language)
+            others = Counter(each.language for each in self._parsed[0].values() if each.language not in known)
+            reported = others.items() if len(languages) > 1 else ()
+            notes = [
+                Problem(f"{count:,} of the snippets in {self.name}", f"the language is {name!r}")
+                for name, count in reported
+            ]
+            return FileListing(entries, [*problems, *notes])
+
+        return Survey(plain.fingerprint, listing)
 
     def read(self, path: str) -> bytes:
         return self._snippet(path).code
@@ -96,6 +114,10 @@ class Snippets(OneFile):
             where, why = problems[0]
             raise CorpusError(f"{self.name} is not JSON Lines with one snippet a line: {where}: {why}")
         return snippets, problems
+
+
+def _spellings(language: str, suffixes: tuple[str, ...]) -> set[str]:
+    return {language.lower(), *(suffix.lower().removeprefix(".") for suffix in suffixes)}
 
 
 def _parse(line: str) -> tuple[str, Snippet]:

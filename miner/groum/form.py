@@ -97,6 +97,9 @@ class Access(Expression):
     receiver: Expression | None
 
 
+MEMBER_USES = (Call, Access)  # for `isinstance`, where making the union each time would show in a profile
+
+
 @dataclass(slots=True, eq=False)
 class Operation(Expression):
     """Anything else that makes a value from values.

@@ -89,14 +89,14 @@ def slice_around(
     """`calls` are one usage; calls and fields for which `is_noise` holds are left out."""
     slicer = _Slicer(calls, is_noise)
     if setting:
-        slicer.note(_CALL, Step("call", "serves", setting), 0, calls[0])
+        slicer.note(_CALL, _step("call", "serves", setting), 0, calls[0])
     for call in calls[:MAX_CALLS]:
         slicer.around(call)
     for call in calls[:MAX_CALLS]:
         slicer.context(call)
     slicer.consequences(groum)
     slicer.nearby(groum.nodes[max(calls[0].index - NEARBY, 0) : calls[0].index + NEARBY])
-    steps = (_CALL, *map(_shared_step, sorted(slicer.depths)))
+    steps = (_CALL, *sorted(slicer.depths))
     position = {step: index for index, step in enumerate(steps)}
     edges = tuple(sorted([_shared_edge(position[parent], position[child]) for parent, child in slicer.edges]))
     depths = (0, *[slicer.depths[step] for step in steps[1:]])
@@ -104,12 +104,9 @@ def slice_around(
 
 
 _CALL = Step("call", "is", "")
-
-
-@lru_cache(1 << 14)
-def _shared_step(step: Step) -> Step:
-    """One object for equal steps, which many slices then hold, and a pickle sends, only once."""
-    return step
+# One object for equal steps, which many slices then hold, and a pickle sends, only once.
+_step = lru_cache(1 << 14)(Step)
+_is_reporting = lru_cache(1 << 12)(_REPORTING.fullmatch)
 
 
 @lru_cache(1 << 12)
@@ -129,7 +126,7 @@ class _Slicer:
         self.expanded: dict[Node, int] = {}
         self.decided: dict[Node, Step] = {}
         if len(calls) > 1:
-            self.note(_CALL, Step("call", "repeated", ""), 0, calls[1])
+            self.note(_CALL, _step("call", "repeated", ""), 0, calls[1])
 
     def note(self, parent: Step, step: Step, depth: int, node: Node) -> Step:
         if depth < self.depths.get(step, MAX_DEPTH + 1):
@@ -149,7 +146,7 @@ class _Slicer:
 
     def name(self, action: Node) -> str | None:
         source = action.source
-        if not isinstance(source, form.Call | form.Access):
+        if not isinstance(source, form.MEMBER_USES):
             return action.label
         if source.target.name == "__call__":
             return "<call>"
@@ -158,20 +155,20 @@ class _Slicer:
     def around(self, call: Node) -> None:
         source = call.source
         assert isinstance(source, form.Call)
-        self.note(_CALL, Step("call", "takes", _arity(source)), 0, call)
-        self.note(_CALL, Step("call", "named", source.target.name), 0, call)
+        self.note(_CALL, _step("call", "takes", _arity(source)), 0, call)
+        self.note(_CALL, _step("call", "named", source.target.name), 0, call)
         if source.target.parameters is not None:
-            self.note(_CALL, Step("call", "overload", ", ".join(source.target.parameters)), 0, call)
+            self.note(_CALL, _step("call", "overload", ", ".join(source.target.parameters)), 0, call)
         for role, value in call.inputs:
             if isinstance(method := value.source, form.Closure) and method.name and method in source.arguments:
-                self.note(_CALL, Step("call", "overrides", method.name), 0, value.inputs[0][1])
+                self.note(_CALL, _step("call", "overrides", method.name), 0, value.inputs[0][1])
                 continue
             self.origin(_CALL, "receiver" if role == "receiver" else "argument", value, 0)
             if role.endswith("="):
-                self.note(_CALL, Step("call", "keyword", role), 0, call)
+                self.note(_CALL, _step("call", "keyword", role), 0, call)
             if isinstance(value.source, form.Constant) and len(value.source.text) <= 8 and role != "receiver":
                 self.note(
-                    _CALL, Step("argument", "literal", role + " " + value.source.text.replace("'", '"')), 0, value
+                    _CALL, _step("argument", "literal", role + " " + value.source.text.replace("'", '"')), 0, value
                 )
         for _, value in call.outputs:
             self.uses(_CALL, "result", value, 0)
@@ -185,18 +182,18 @@ class _Slicer:
         if maker is None or name is None:
             kind = _kind_of(value, maker)
             if parent is _CALL:
-                self.note(parent, Step(subject, "is", kind), depth, value)
+                self.note(parent, _step(subject, "is", kind), depth, value)
             elif depth == 1 and relation == "from":
-                self.note(parent, Step(subject, "made of", kind), depth, value)
+                self.note(parent, _step(subject, "made of", kind), depth, value)
             return
         if not self.is_new(maker, depth):
             return
         operator = _operator(maker)
         if operator != "cast" and operator not in _TRANSPARENT:
-            parent = self.note(parent, Step(subject, relation, name), depth, maker)
+            parent = self.note(parent, _step(subject, relation, name), depth, maker)
             depth += 1
             if depth == 1 and isinstance(maker.source, form.Call):
-                self.note(parent, Step(subject, "made with", f"{name}/{len(maker.source.arguments)}"), depth, maker)
+                self.note(parent, _step(subject, "made with", f"{name}/{len(maker.source.arguments)}"), depth, maker)
         if depth <= MAX_DEPTH:
             for _, source in maker.inputs[:MAX_NEIGHBOURS]:
                 self.origin(parent, subject, source, depth, relation)
@@ -211,12 +208,12 @@ class _Slicer:
         for role, user in (*self.closest(value.outputs), *value.carried):
             if user.kind == "control":
                 relation = "decides" if role == "condition" else "ends in"
-                step = self.note(parent, Step(subject, relation, user.label), depth, user)
+                step = self.note(parent, _step(subject, relation, user.label), depth, user)
                 if subject == "result" and user.label == "IF" and depth <= 1:
                     self.decided.setdefault(user, step)
             elif user in self.calls:
                 if subject == "result" and role == "receiver":
-                    self.note(parent, Step("call", "chained", ""), depth, user)
+                    self.note(parent, _step("call", "chained", ""), depth, user)
             elif self.is_new(user, depth):
                 self.use(parent, subject, role, user, depth)
 
@@ -234,17 +231,17 @@ class _Slicer:
         operator = _operator(user)
         onward = depth + 1
         if operator == "not" and subject == "result":
-            parent, onward = self.note(parent, Step(subject, "negated", ""), depth, user), depth
+            parent, onward = self.note(parent, _step(subject, "negated", ""), depth, user), depth
         elif operator in _TRANSPARENT or (operator in _SCALINGS and _is_by_constant(user)):
             onward = depth
-        elif _REPORTING.fullmatch(name):
-            self.note(parent, Step(subject, "reported", "assertion" if "assert" in name else "output"), depth, user)
+        elif _is_reporting(name):
+            self.note(parent, _step(subject, "reported", "assertion" if "assert" in name else "output"), depth, user)
             return
         elif operator in _COMPARISONS:
-            parent, onward = self.note(parent, Step(subject, "compared", _compared_with(user)), depth, user), depth
+            parent, onward = self.note(parent, _step(subject, "compared", _compared_with(user)), depth, user), depth
         elif operator == "cast":
             cast_to = user.outputs[0][1].label.rpartition(".")[2]
-            parent, onward = self.note(parent, Step(subject, "cast", cast_to), depth, user), depth
+            parent, onward = self.note(parent, _step(subject, "cast", cast_to), depth, user), depth
         else:
             if role != "receiver":
                 relation = "passed to"
@@ -254,9 +251,9 @@ class _Slicer:
                 relation = "asked"
             else:
                 relation = "first" if user.index < self.first else "then"
-            parent = self.note(parent, Step(subject, relation, name), depth, user)
+            parent = self.note(parent, _step(subject, relation, name), depth, user)
             if relation == "then" and any(control.label == "FINALLY" for control, _ in user.controls()):
-                self.note(parent, Step("call", "finally", ""), depth, user)
+                self.note(parent, _step("call", "finally", ""), depth, user)
             if onward <= MAX_DEPTH and (subject == "result" or role == "receiver"):
                 for _, other in user.inputs[:MAX_NEIGHBOURS]:
                     if other not in self.expanded:
@@ -274,14 +271,14 @@ class _Slicer:
             if control.label == "LOOP":
                 drives = arm == "header" or any(self.feeds(test) for _, test in control.inputs)
                 if drives or not loops:
-                    self.note(_CALL, Step("call", "drives" if drives else "inside", "LOOP"), min(loops, 1), control)
+                    self.note(_CALL, _step("call", "drives" if drives else "inside", "LOOP"), min(loops, 1), control)
                 loops += 1
             elif control.label not in ("IF", "SWITCH", "TRY"):
-                self.note(_CALL, Step("call", "inside", control.label), min(level, MAX_DEPTH), control)
+                self.note(_CALL, _step("call", "inside", control.label), min(level, MAX_DEPTH), control)
             elif control.label == "TRY":
                 for clause in control.statement.clauses:
                     for caught in caught_types(clause):
-                        self.note(_CALL, Step("call", "catches", caught), min(level, MAX_DEPTH), control)
+                        self.note(_CALL, _step("call", "catches", caught), min(level, MAX_DEPTH), control)
             if control.label == "CLOSURE":
                 break
 
@@ -290,9 +287,9 @@ class _Slicer:
         for branch, step in self.decided.items():
             for node in groum.nodes[branch.index + 1 : branch.index + 3 * NEARBY]:
                 if node.within is branch and node.label in _JUMPS:
-                    self.note(step, Step("result", "guards", node.label), 1, node)
+                    self.note(step, _step("result", "guards", node.label), 1, node)
                 elif node.within is branch and self.reached.get(node) == 0 and (name := self.name(node)):
-                    self.note(step, Step("result", "guards", name), 1, node)
+                    self.note(step, _step("result", "guards", name), 1, node)
 
     def feeds(self, test: Node) -> bool:
         return bool(test.inputs) and test.inputs[0][1] in self.reached
@@ -308,13 +305,8 @@ class _Slicer:
                 and node.label != self.api
             ):
                 name = self.name(node)
-                if (
-                    name
-                    and _may_prepare(node, source)
-                    and not _REPORTING.fullmatch(name)
-                    and self.is_new(node, MAX_DEPTH)
-                ):
-                    self.note(_CALL, Step("call", "near", name), 0, node)
+                if name and _may_prepare(node, source) and not _is_reporting(name) and self.is_new(node, MAX_DEPTH):
+                    self.note(_CALL, _step("call", "near", name), 0, node)
 
 
 def short_name(action: form.Call | form.Access) -> str:

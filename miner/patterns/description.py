@@ -91,7 +91,7 @@ def _clutter(site: Site, traced: TracedSlice) -> int:
         node.kind == "control"
         or (
             node.kind == "action"
-            and isinstance(node.source, form.Call | form.Access)
+            and isinstance(node.source, form.MEMBER_USES)
             and node.source.target.origin != "platform"
         )
         for node in between

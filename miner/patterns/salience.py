@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -108,7 +108,13 @@ def weighted_graphs(slices: Sequence[Slice], votes: Sequence[float], tuning: Tun
         for step, share in shares.items()
     }
     weights.update({step: weight * _FAMILY for step, weight in weights.items() if _is_family(step)})
-    return [_graph(each, weights, tuning) for each in slices]
+
+    @cache
+    def nodes_of(step: Step, depth: int) -> list[tuple[str, float]]:
+        decay = (tuning.downstream if step.subject == "result" else tuning.upstream) ** depth
+        return [(_label(general), weights[general] * decay) for general in _general(step) if general in weights]
+
+    return [_graph(each, nodes_of) for each in slices]
 
 
 def _is_family(step: Step) -> bool:
@@ -147,19 +153,18 @@ def _telling_steps(slices: Sequence[Slice], votes: Sequence[float]) -> dict[Step
     }
 
 
-def _graph(each: Slice, factors: dict[Step, float], tuning: Tuning) -> Graph:
-    weights = {each.steps[0]: _CALL_WEIGHT}
-    stands_as: list[Step | None] = [each.steps[0]]
-    for step, depth in zip(each.steps[1:], each.depths[1:], strict=True):
-        kept = [general for general in _general(step) if general in factors]
-        decay = (tuning.downstream if step.subject == "result" else tuning.upstream) ** depth
-        for general in kept:
-            weights[general] = max(weights.get(general, 0), factors[general] * decay)
-        stands_as.append(kept[0] if kept else None)
-    steps = sorted(weights)
-    position = {step: index for index, step in enumerate(steps)}
+def _graph(each: Slice, nodes_of: Callable[[Step, int], list[tuple[str, float]]]) -> Graph:
+    call = _label(each.steps[0])
+    weights, stands_as = {call: _CALL_WEIGHT}, [call]
+    for nodes in map(nodes_of, each.steps[1:], each.depths[1:]):
+        for label, weight in nodes:
+            if weight > weights.get(label, -1):
+                weights[label] = weight
+        stands_as.append(nodes[0][0] if nodes else "")
+    labels = sorted(weights)
+    position = {label: index for index, label in enumerate(labels)}
     ends = [(stands_as[parent], stands_as[child]) for parent, child in each.edges]
     edges = {
         (position[source], position[target], "") for source, target in ends if source and target and source != target
     }
-    return tuple(map(_label, steps)), tuple(sorted(edges)), tuple([weights[step] for step in steps])
+    return tuple(labels), tuple(sorted(edges)), tuple(map(weights.__getitem__, labels))

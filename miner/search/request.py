@@ -1,16 +1,14 @@
 """What to search for, what comes back, and the cache of finished searches. A hit loads no parser and no NumPy."""
 
 import logging
-import pickle
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from apimine.corpora.files import digest
 from apimine.errors import NoUsesError
+from apimine.index.memo import Memo
 from apimine.index.scope import Scope
-from apimine.index.store import Store, pack
 from apimine.patterns.answer import Example, Listing, Location
 
 if TYPE_CHECKING:
@@ -63,19 +61,16 @@ class Results:
 
 
 def search(request: Request, scope: Scope, start_executor: "Callable[[], Executor]") -> Results:
-    locations = [corpus.location for corpus in scope.corpora]
-    store = Store(locations[0] if locations else "")
-    shelf, key = "search " + digest(request, scope, locations), scope.fingerprint()
-    results: Results
+    memo = Memo[tuple[Results, list[str]]](scope, (request, scope))
     notes: list[str] = []
-    if not request.model and (stored := store.get(shelf, key)):  # a model's files can change unseen
-        results, notes = pickle.loads(stored)
+    if not request.model and (earlier := memo.get()):  # a model's files can change unseen
+        results, notes = earlier
     else:
         from apimine.search.answering import answer
 
         with closing(start_executor()) as executor:
             results = answer(request, scope, executor, notes)
-        store.put(shelf, [(key, pack(pickle.dumps((results, notes))))], replace=True)
+        memo.put((results, notes))
     for note in dict.fromkeys(notes):
         logging.getLogger("apimine").warning("%s", note)
     if not results.found:

@@ -215,3 +215,10 @@ def test_a_private_copy_does_not_make_a_name_ambiguous(tmp_path):
     }
     files["use.py"] = "import lib\nimport app._vendor.lib as old\nlib.Console().show()\nold.Console().show()\n"
     assert uses("Console.show", write(tmp_path, files)) == [("use.py", 3)]
+
+
+def test_snippets_in_an_unknown_language_are_reported(tmp_path):
+    rows = [{"language": name, "code": "String s; s.trim();"} for name in ("java", "jaav", "jaav")]
+    write(tmp_path, {"all.jsonl": "\n".join(map(json.dumps, rows))})
+    status, _, errors = run("String.trim", "-c", tmp_path / "all.jsonl")
+    assert (status, errors) == (0, "apimine: left out 2 of the snippets in all.jsonl: the language is 'jaav'\n")

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from apimine.groum import form
@@ -11,7 +11,7 @@ JUMPS = ("return", "throw", "break", "continue")
 _HOLDERS = (form.Closure, form.Inline)  # of statements
 
 
-@dataclass(eq=False, repr=False)
+@dataclass(eq=False, repr=False, slots=True)
 class Place:
     """A statement that can be kept or dropped by itself."""
 
@@ -20,6 +20,11 @@ class Place:
     holder: form.Clause | form.Closure | None  # the part of the parent whose body it is in
     siblings: Sequence[form.Statement]
     size: int = 1  # the statements in it, itself included
+    start: int = field(init=False)
+    end: int = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.start, self.end = self.statement.start, self.statement.end
 
     def lineage(self) -> Iterator["Place"]:
         """This place and those around it, innermost first."""
@@ -27,14 +32,6 @@ class Place:
         while place is not None:
             yield place
             place = place.parent
-
-    @property
-    def start(self) -> int:
-        return self.statement.start
-
-    @property
-    def end(self) -> int:
-        return self.statement.end
 
     @property
     def is_loop(self) -> bool:

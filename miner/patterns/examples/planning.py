@@ -12,7 +12,7 @@ from apimine.patterns.description import api_target
 from apimine.patterns.examples.outline import Outline, Place, plain_assignment
 from apimine.patterns.examples.relevance import Relevance
 from apimine.patterns.examples.rewriting import Rewriter, Subclass
-from apimine.patterns.examples.selection import Selection, TooLargeError
+from apimine.patterns.examples.selection import MOST_STATEMENTS, Selection, TooLargeError
 from apimine.patterns.kinship import asked_class, inherited_call, library_of
 from apimine.patterns.salience import CLEAN_UP
 
@@ -233,14 +233,16 @@ class Planner:
         self, selection: Selection, nodes: Iterable[Node], limit: int, more_flaws: int | None = None
     ) -> Selection:
         larger = self._add(selection, self._places(nodes), limit)
-        return larger if more_flaws is None or _flaws(larger) <= _flaws(selection) + more_flaws else selection
+        if larger is selection or more_flaws is None:
+            return larger
+        return larger if _flaws(larger) <= _flaws(selection) + more_flaws else selection
 
     def _add(self, selection: Selection, places: set[Place], limit: int) -> Selection:
         is_far = any(abs(place.start - self.api_calls[0].start) > _FARTHEST for place in places)
         if places <= selection.kept or is_far:
             return selection
         try:
-            larger = Selection(self.rewriter, selection.wanted | places)
+            larger = Selection(self.rewriter, selection.wanted | places, min(limit, MOST_STATEMENTS))
         except TooLargeError:
             return selection
         return larger if _length(larger) <= limit and not _is_bulky(larger) else selection

@@ -24,7 +24,7 @@ class Selection:
     Such an assignment is kept, or else a placeholder gives its variable a new value at the same point.
     """
 
-    def __init__(self, rewriter: Rewriter, wanted: Iterable[Place]) -> None:
+    def __init__(self, rewriter: Rewriter, wanted: Iterable[Place], most: int = MOST_STATEMENTS) -> None:
         self.rewriter = rewriter
         self.outline = rewriter.outline
         self.wanted = frozenset(wanted)
@@ -34,11 +34,11 @@ class Selection:
         if not self.wanted:  # in broken code, the call may stand in no statement that can be shown
             raise TooLargeError
         for round_number in count():
-            if len(self.kept) <= MOST_STATEMENTS:
+            if len(self.kept) <= most:
                 self._connect()
-            if len(self.kept) > MOST_STATEMENTS or sum(place.size for place in self.top) > _LARGEST_SOURCE:
+            if len(self.kept) > most or sum(place.size for place in self.top) > _LARGEST_SOURCE:
                 raise TooLargeError
-            reaching = [(variable, item.place) for variable, item in self._reaching() if item.place not in self.kept]
+            reaching = list(self._reaching())
             missing = {place for variable, place in reaching if self._is_worth_keeping(variable, place, round_number)}
             missing.update(self._jumps(), self._handlers())
             if missing <= self.kept:
@@ -77,24 +77,34 @@ class Selection:
 
     # Assignments
 
-    def _reaching(self) -> Iterator[tuple[form.Variable, Assignment]]:
-        """The assignments inside the excerpt whose value a kept statement may read."""
+    def _reaching(self) -> Iterator[tuple[form.Variable, Place]]:
+        """The dropped assignments inside the excerpt whose value a kept statement may read."""
+        by_variable: dict[form.Variable, list[Assignment]] = {}
         for place in self.in_order():
-            loops = [outer for outer in place.lineage() if outer.is_loop and outer in self.kept]
-            runs_later = any(
-                isinstance(item.holder, form.Closure) and item.parent in self.kept for item in place.lineage()
-            )
             for read in self.rewriter.of(place).reads:
-                inside = [
-                    item
-                    for item in self.outline.assignments.get(read.variable, ())
-                    if item.assign.value and self.spans(item.place) and self._can_run(item.place)
-                ]
-                since = max([item.assign.end for item in inside if read.start in item.certain], default=0)
-                # A later assignment comes round again, unless each round first sets the variable anew.
-                open_loops = [loop for loop in loops if loop is place or not self._repeats(loop, since)]
-                until = self.top[-1].end if runs_later else max([read.start, *(loop.end for loop in open_loops)])
-                yield from ((read.variable, item) for item in inside if since <= item.assign.end <= until)
+                if read.variable not in by_variable:
+                    by_variable[read.variable] = self._in_doubt(read.variable)
+                if inside := by_variable[read.variable]:
+                    since = max([item.assign.end for item in inside if read.start in item.certain], default=0)
+                    until = self._last_offset(place, read, since)
+                    reaching = [item.place for item in inside if since <= item.assign.end <= until]
+                    yield from [(read.variable, other) for other in reaching if other not in self.kept]
+
+    def _in_doubt(self, variable: form.Variable) -> list[Assignment]:
+        """Its assignments inside the excerpt, unless all of them are kept."""
+        assignments = self.outline.assignments.get(variable, ())
+        inside = [item for item in assignments if item.assign.value and self.spans(item.place)]
+        is_settled = all(item.place in self.kept for item in inside)
+        return [] if is_settled else [item for item in inside if self._can_run(item.place)]
+
+    def _last_offset(self, place: Place, read: form.Read, since: int) -> int:
+        """Up to where an assignment may run before the read."""
+        lineage = list(place.lineage())
+        if any(isinstance(item.holder, form.Closure) and item.parent in self.kept for item in lineage):
+            return self.top[-1].end
+        # A later assignment comes round again, unless each round first sets the variable anew.
+        loops = [outer for outer in lineage if outer.is_loop and outer in self.kept]
+        return max([read.start, *(loop.end for loop in loops if loop is place or not self._repeats(loop, since))])
 
     @staticmethod
     def _repeats(loop: Place, offset: int) -> bool:
