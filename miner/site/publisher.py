@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice, takewhile
-from math import ceil
 
 from apimine.errors import NoUsesError
 from apimine.index.executor import Executor, batched
@@ -20,7 +19,6 @@ from apimine.site.settings import Order
 
 _BATCH_PAGES = 50
 _TITLED_PREFIXES = 3
-_WITH_SPARES = 1.05
 
 
 class Publisher:
@@ -62,10 +60,9 @@ class Publisher:
         most = min(settings.top or len(waiting), len(waiting))
         asked_for = {api for prefix, found in under.items() if prefix and not census.is_public(prefix) for api in found}
         public = (api for api in waiting if api in asked_for or census.is_public(api))
-        # A few turn out to have only copied uses, and spares cost less than another pass over the files.
-        while tried := list(islice(public, ceil((missing := most - len(mined)) * _WITH_SPARES))):
+        while tried := list(islice(public, most - len(mined))):  # a few turn out to have only copied uses
             fresh = self.miner.mine({api: languages[api] for api in tried})
-            mined |= {api: fresh[api] for api in [api for api in tried if api in fresh][:missing]}
+            mined |= {api: fresh[api] for api in tried if api in fresh}
         if languages and not calls:
             self.miner.notes.append("apimine.toml hides every API that is used")
         if settings.apis and not settings.top:

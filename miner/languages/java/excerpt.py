@@ -6,7 +6,7 @@ The tree cannot give the file's declarations. At any doubt the whole file is par
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 from tree_sitter import Node
@@ -30,7 +30,7 @@ class _Piece(NamedTuple):
 
 def excerpt(code: bytes, needed: Sequence[int], *, with_fields: bool) -> Outline:
     """Has the members around the sorted offsets; `with_fields`, also the fields with values that those name."""
-    pieces = list(_pieces(code))
+    pieces = _pieces(code)
     starts = [piece.start for piece in pieces]
     wanted = {pieces[bisect_left(starts, at + 1) - 1] for at in needed} if pieces else set()
     if wanted and _is_whole(code, pieces, needed):
@@ -53,7 +53,12 @@ def _patterns() -> tuple[re.Pattern[bytes], re.Pattern[bytes], re.Pattern[bytes]
     return re.compile(header, re.DOTALL), block_pattern(), re.compile(rest, re.DOTALL)
 
 
-def _pieces(code: bytes) -> Iterator[_Piece]:
+@lru_cache(maxsize=32)  # a few large files give many of the examples of a class
+def _pieces(code: bytes) -> list[_Piece]:
+    return list(_scan(code))
+
+
+def _scan(code: bytes) -> Iterator[_Piece]:
     """In order, as far as the file can be told apart."""
     header, block, _ = _patterns()
     position = 0
