@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Iterator
+from contextlib import closing
 from typing import NamedTuple
 
 import networkx as nx
@@ -11,6 +12,7 @@ from apimine.errors import ApimineError
 from apimine.groum.builder import build
 from apimine.groum.export import to_networkx
 from apimine.groum.form import Function
+from apimine.index.executor import Executor
 from apimine.index.scope import Scope, problem_notes
 from apimine.index.view import Positions, View, deep_recursion
 from apimine.languages.base import File, Unit
@@ -28,7 +30,9 @@ def graphs(scope: Scope) -> "Iterator[nx.MultiDiGraph[int]]":
     problems = scope.problems()
     for view in scope.views():
         for file in filter(scope.wants, view.files):
-            yield from (graph for graph in map(_graph, _functions(view, file)[0]) if graph is not None)
+            with closing(Executor(1)):  # which holds back the garbage collector, but not while the caller runs
+                found = [graph for graph in map(_graph, _functions(view, file)[0]) if graph is not None]
+            yield from found
         problems += view.finish(view.files)
     for note in problem_notes(problems):
         logging.getLogger("apimine").warning("%s", note)
@@ -82,8 +86,10 @@ def _functions(view: View, file: File) -> tuple[list[_Placed], int]:
 def _graph(placed: _Placed) -> "nx.MultiDiGraph[int] | None":
     try:
         with deep_recursion():
-            graph = to_networkx(build(placed.function))
+            groum = build(placed.function)
     except RecursionError:
         return None
+    graph = to_networkx(groum)
+    groum.release()
     graph.graph.update(name=placed.function.name, source=placed.source, line=placed.lines[0])
     return graph

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 THIN = 5  # uses; with fewer, the answer looks for a class that this one is handed to
 FEW, RARE = 24, 2  # usages; among few, rare clusters stay apart only if they call in different ways
 CANDIDATES = 6  # for each pattern's example
+_CONSTRUCTION = Step("call", "named", "new")
 _SETTINGS = (Step("call", "serves", SUBCLASS), Step("call", "serves", WRAPPER))
 
 
@@ -170,7 +171,9 @@ def _candidates(members: Sequence[Member], custom: Custom, method: Method) -> li
     def handicap(member: Member) -> float:
         usage = member.usage
         is_unusual = not unusual.isdisjoint(usage.description.slice.steps)
-        return 20 * (best - member.score) + 4 * (is_test(usage.file) + usage.is_generated + is_unusual)
+        # Of a class's usages, one that also makes the object is the more complete.
+        is_partial = _CONSTRUCTION in custom.shares and _CONSTRUCTION not in usage.description.slice.steps
+        return 20 * (best - member.score) + 4 * (is_test(usage.file) + usage.is_generated + is_unusual + 2 * is_partial)
 
     shared = set(filter(takes_code, custom.shared))
 

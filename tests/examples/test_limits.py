@@ -3,6 +3,7 @@
 import pytest
 from examples.examples_support import example, mine
 
+import apimine
 from apimine.patterns.examples import choice
 
 READ = "import java.io.*; class A {{ void f(Reader in, int n) throws Exception {{ {} }} }}"
@@ -63,3 +64,21 @@ def test_a_run_of_set_up_calls_is_kept_whole_or_dropped(tmp_path, adds, uses, sh
         for n in range(uses)
     ]
     assert mine(tmp_path, "List.get", "java", *texts).patterns[0].example.code.count("l.add(") == shown
+
+
+def test_the_example_of_a_class_makes_its_object_if_some_usages_do(tmp_path):
+    given = [f"import io\ndef f{n}(out: io.BytesIO):\n    return out.getvalue()\n" for n in range(5)]
+    made = "import io\ndef g():\n    out = io.BytesIO()\n    return out.getvalue()\n"
+    answer = apimine.mine("io.BytesIO", _folder(tmp_path, [*given, made]), patterns=1, jobs=1)
+    assert "io.BytesIO()" in answer.patterns[0].example.code
+
+
+def test_a_parameter_is_declared_by_the_type_that_it_starts_with(tmp_path):
+    code = "import io\ndef f(data: bytes):\n    data = io.BytesIO(data)\n"
+    assert "data: bytes = ..." in example(tmp_path, "io.BytesIO", "python", code).code
+
+
+def _folder(path, texts):
+    for number, text in enumerate(texts):
+        (path / f"m{number}.py").write_text(text)
+    return path

@@ -65,6 +65,13 @@ class Variables:
             self._taken.add(self._names[variable])
         return self._names[variable]
 
+    def starting_type(self, variable: form.Variable) -> form.Type | None:
+        """A parameter that is assigned may change its type, as in `data = BytesIO(data)`."""
+        if variable.kind != "parameter" or variable not in self.outline.assignments:
+            return variable.type
+        reads = (read for place in self.selection.in_order() for read in self.rewriter.of(place).reads)
+        return next((read.type for read in reads if read.variable is variable), variable.type)
+
     def _keep_name(self, variable: form.Variable) -> None:
         self._names[variable] = variable.name
         self._taken.add(variable.name)

@@ -101,7 +101,7 @@ class Writer:
         return self._declare(added.variable, self._text(added.value.start, added.value.end, (), 0))
 
     def _wanted(self, variable: form.Variable) -> Wanted:
-        wanted: Wanted = self.rewriter.retyped.get(variable) or variable.type
+        wanted: Wanted = self.rewriter.retyped.get(variable) or self.variables.starting_type(variable)
         receivers = [call.receiver for call in self.rewriter.api_calls]
         if wanted is None and any(isinstance(item, form.Read) and item.variable is variable for item in receivers):
             return self.api_class
