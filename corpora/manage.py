@@ -169,7 +169,7 @@ def _check_local(record: Record) -> None:
     corpus = open_corpus(record.path)
     if isinstance(corpus, OneFile):
         corpus.listing("", ())  # refuses a damaged file now, not in every later query
-    elif not os.access(corpus.path, os.R_OK | os.X_OK):
+    elif not os.access(corpus.path, os.R_OK):
         raise CorpusError(f"cannot open the corpus {record.path}: Permission denied")
 
 
