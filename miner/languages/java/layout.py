@@ -27,7 +27,8 @@ _WHOLE_VALUES = frozenset({"variable_declarator", "argument_list", "assignment_e
 _LOOSE_OPERATORS = frozenset({"&&", "||", "?", ":", "+"})
 _COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">="})
 _FOR_HEADS = frozenset({"for_statement", "resource_specification"})
-_TEXT = re.compile(rb"%s|%s|/\*.*" % (OPAQUE, COMMENT), re.DOTALL)
+# In broken code, a comment that is not closed ends with the text and a string with its line.
+_TEXT = re.compile(rb"""%s|%s|/\*.*|["'][^\n]*+""" % (OPAQUE, COMMENT), re.DOTALL)
 
 
 class _Leaf(NamedTuple):

@@ -83,7 +83,7 @@ _COMMAND_WORD = re.compile(r"""(?:(?<=-p')|(?<=-p ')|(?<=word '))[^\s'"\\][^'"\\
 _CUES = "pass|pw|psw|secret|cred|auth|key|token|sig|session|senha|://|bearer |basic "
 _SUSPICIOUS = re.compile(
     rf"""{_CUES}|cookie|log[io]n|connect|pin(?![gt])|otp|["' ]--?u|hmac|jwt|fernet|aes|base64|bind"""
-    r"|create_?\w{0,5}user"
+    r"|create_?\w{0,5}user|\bdes3?\b|blowfish|arc4|b64enc|encodetostring"
 )
 # No pattern of `_IN_TEXT` or `_IN_COMMENT` matches without one of these.
 _TEXT_CUE = re.compile(
