@@ -15,6 +15,7 @@ from apimine.groum.form import Call, Function, Origin
 from apimine.index.builder import update
 from apimine.index.catalog import FileRecord
 from apimine.index.executor import Executor, batched
+from apimine.index.query import has_receiver
 from apimine.index.scope import Scope, are_unchanged, problem_notes, signatures_stamp
 from apimine.index.store import Store, content_digest, pack
 from apimine.index.uses import is_inside
@@ -196,5 +197,5 @@ def _resolve(view: View, batch: list[tuple[File, FileRecord | None]]) -> dict[Fi
 def _row(place: tuple[int, int], call: Call, function: Function) -> tuple[Any, ...]:
     """A `ResolvedCall` as `marshal` takes it."""
     to = call.target
-    flags = call.receiver is not None, call.is_reference, is_inside(function, (to.owner, to.declared_in))
+    flags = has_receiver(call), call.is_reference, is_inside(function, (to.owner, to.declared_in))
     return *place, call.at, to.owner, to.name, to.declared_in, to.origin, to.supertypes, to.parameters, *flags

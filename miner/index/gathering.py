@@ -56,11 +56,13 @@ class Callers:
             call = form.Call(0, 0, None, form.Target(name, owner, origin, supertypes=supertypes), 0, receiver, [])
             reached = {f"{owner}.new", *(f"{holder}.{name}" for holder in (owner, *supertypes))} & found.keys()
             for api in reached if owner and origin != "unknown" else by_name[name]:
-                outcome = found[api].matcher.match(call)
+                matcher = found[api].matcher
+                outcome = matcher.match(call)
                 if outcome == api:
                     found[api].places += places
                 elif outcome == UNRESOLVED:
-                    found[api].unresolved += len(places)
+                    in_doubt = matcher.is_in_doubt(call)
+                    found[api].unresolved += len(places) if in_doubt else sum([file.is_snippet for file, _ in places])
         return found
 
 

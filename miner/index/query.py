@@ -66,6 +66,11 @@ def ends_with(qualified: str, name: str) -> bool:
     return qualified == name or qualified.endswith("." + name)
 
 
+def has_receiver(call: Call) -> bool:
+    """A variable that is called, as in `write(text)`, is no object with a method of that name."""
+    return call.receiver is not None and call.receiver.end <= call.at
+
+
 @dataclass(frozen=True)
 class Matcher:
     """Files each call under the API that the query reaches it by."""
@@ -113,6 +118,10 @@ class Matcher:
         found = self._first((target.owner, *target.supertypes), "." + target.name)
         return found or (UNRESOLVED if self._may_be(call) else None)
 
+    def is_in_doubt(self, call: Call) -> bool:
+        """Whether an unresolved call counts as left out, in a file whose imports are all there."""
+        return not self.is_function and (has_receiver(call) or bool(call.target.owner))
+
     def _first(self, owners: Sequence[str], member: str) -> str | None:
         for owner in filter(None, owners):
             api = owner + member
@@ -127,7 +136,7 @@ class Matcher:
             return True
         if target.origin != "unknown":
             return False
-        if call.receiver is None:  # a static call or a construction names its class
+        if not has_receiver(call):  # a static call or a construction names its class
             return ends_with(self.query.name, target.api)
         # Any unknown class may extend another unknown one; of a known class, only one named after it is likely to.
         return not self.declared or target.owner.endswith(self.query.owner.rpartition(".")[2])

@@ -4,7 +4,7 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from typing import Generic, NamedTuple, TypeVar
 
 from apimine.corpora.base import Problem
@@ -86,10 +86,9 @@ class Search(Generic[Description]):
         words = self.matcher.words
         members: Collection[str] | None = words
         if self.matcher.is_class:
-            members, holding = None, partial(self._holders, executor)
-            naming = holding(words)
+            members, holding = None, cache(partial(self._holders, executor))
             for owner in sorted(self.matcher.declared):
-                words = words | self.view.workspace.leads_to(owner, naming, holding)
+                words = words | self.view.workspace.leads_to(owner, holding)
         elif self.matcher.is_function:
             scanned = self._scan(executor, partial(_renaming, self.matcher.declared), words, lambda _: True)
             if renamed := {name for _, names in scanned for name in names} - words:
@@ -101,7 +100,7 @@ class Search(Generic[Description]):
             findings.add(found)
         return findings
 
-    def _holders(self, executor: Executor, words: Collection[str]) -> list[File]:
+    def _holders(self, executor: Executor, words: frozenset[str]) -> list[File]:
         return [file for files in self._scan(executor, _holding, words, lambda _: True) for file in files]
 
     def _scan(
@@ -155,7 +154,7 @@ def _renaming(
 ) -> tuple[list[File], set[str]]:
     """The files that may hold one of the words, and the new names that they give the functions."""
     holders = [file for file in files if view.may_hold(file, words)]
-    names = {name for api in apis for name in view.workspace.leads_to(api, holders)}
+    names = {name for api in apis for name in view.workspace.leads_to(api, lambda _: holders)}
     view.finish(files)  # the search itself reports what cannot be read
     return holders, names
 
@@ -164,14 +163,14 @@ def _find(
     search: Search[Description], members: Collection[str] | None, view: View, words: Collection[str], files: list[File]
 ) -> Findings[Description]:
     findings = Findings[Description]()
-    functions = () if search.include_unresolved else {*search.matcher.declared, search.matcher.query.name}
+    apis = () if search.include_unresolved else {*search.matcher.declared, search.matcher.query.name}
     leads = set(words) - search.matcher.words
     for file in files:
         if code := view.text_with(file, words):
             with view.attempt(file):
-                unit = view.workspace.analyse(file, members, functions=functions, leads=leads)
+                unit = view.workspace.analyse(file, members, apis=apis, leads=leads)
                 findings.skipped += unit.skipped
-                matches = [(function, _matching_calls(search, function, findings)) for function in unit.functions]
+                matches = [(function, _matching_calls(search, file, function, findings)) for function in unit.functions]
                 add_usages(view.language, search.describe, file, code, matches, findings)
     findings.problems = view.finish(files)
     findings.usages = dict(findings.usages)
@@ -219,7 +218,7 @@ def add_usages(
 
 
 def _matching_calls(
-    search: Search[Description], function: form.Function, findings: Findings[Description]
+    search: Search[Description], file: File, function: form.Function, findings: Findings[Description]
 ) -> dict[str, list[form.Call]]:
     by_api: dict[str, list[form.Call]] = {}
     member = search.matcher.query.member
@@ -231,7 +230,7 @@ def _matching_calls(
                     _with_overload(call.target) if search.matcher.query.overload else call.target.api
                 ] += 1
         elif api == UNRESOLVED and not search.include_unresolved:
-            findings.namesakes[UNRESOLVED] += 1
+            findings.namesakes[UNRESOLVED] += file.is_snippet or search.matcher.is_in_doubt(call)
         elif is_internal(search.matcher, api, function, call):
             findings.internal[api] += 1
         else:

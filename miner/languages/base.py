@@ -16,7 +16,7 @@ class File(NamedTuple):
 
 
 # From words to the files that hold one of them.
-Holding = Callable[[Collection[str]], Sequence[File]]
+Holding = Callable[[frozenset[str]], Sequence[File]]
 
 
 class Sources(Protocol):
@@ -86,12 +86,12 @@ class Workspace(Protocol):
         words: Collection[str] | None = None,
         *,
         detailed: bool = False,
-        functions: Collection[str] = (),
+        apis: Collection[str] = (),
         leads: Collection[str] = (),
     ) -> Unit:
         """Lowers a file's functions; with `words`, at least those that call something of such a name.
 
-        For a construction the word is the class's simple name. With `functions`, the names asked for, only calls
+        For a construction the word is the class's simple name. With `apis`, the names asked for, only calls
         that can be of those need count. For a class, `leads` are what `leads_to` gave.
         """
 
@@ -101,11 +101,10 @@ class Workspace(Protocol):
     def lookup(self, name: str) -> list[Declared]:
         """Everything known that a dotted name, qualified or not, can stand for."""
 
-    def leads_to(self, owner: str, files: Sequence[File], holding: Holding | None = None) -> set[str]:
+    def leads_to(self, owner: str, holding: Holding) -> set[str]:
         """The members and subclasses through which code can hold an `owner` without naming it.
 
-        `files` are the ones that do name it, and `holding` finds more. For a function of a module, the result is the
-        new names that these files give it.
+        For a function of a module, the result is the new names that files give it.
         """
 
     def documentation(self, api: str) -> list[Documentation]:

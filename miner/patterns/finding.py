@@ -54,8 +54,6 @@ def find(
     ]
     usages = search.in_order(findings.usages.get(api, []) + (vague if include_unresolved else []))
     unresolved = 0 if include_unresolved else findings.namesakes[UNRESOLVED] + _count(vague)
-    if search.matcher.is_function and not any(corpus.holds_snippets for corpus in scope.corpora):
-        unresolved = 0  # methods that share the name of a module's function
     return Found(api + search.matcher.query.overload, search, usages, findings.internal[api], unresolved)
 
 

@@ -155,6 +155,6 @@ def test_lookup_lists_members():
 
 def test_leads_to():
     space, sources = workspace(LIBRARY)
-    words = space.leads_to("java.io.Reader", sources.files)
+    words = space.leads_to("java.io.Reader", lambda _: sources.files)
     assert {"in", "all", "Tape", "FileReader", "LineNumberReader", "newBufferedReader", "getCharacterStream"} <= words
     assert not {"secret", "take", "Reader", "getInputStream"} & words

@@ -23,7 +23,7 @@ def search(code, api, words=None, leads=()):
     """The calls that a search sees, and all of them."""
     sources, workspace = workspace_of({"app/main.py": code, **LIBRARY})
     units = (
-        workspace.analyse(sources.files[0], words, functions={api}, leads=leads),
+        workspace.analyse(sources.files[0], words, apis={api}, leads=leads),
         workspace.analyse(sources.files[0]),
     )
     return [[call.target.api for call in calls_in(unit)] for unit in units]
@@ -92,13 +92,18 @@ def test_a_class_is_found_by_its_name_or_a_lead(code):
     assert every == [*seen, "builtins.len"]
 
 
+def test_a_built_in_lead_needs_no_import():
+    seen, every = search("def f(): open('a').close()", "io.TextIOWrapper", leads={"open"})
+    assert seen == every == ["builtins.open", "io.TextIOWrapper.close"]
+
+
 def test_a_namesake_of_a_class_counts_only_for_an_unqualified_query():
     code = "from other import Table\ndef f(make): Table().add()"
     assert search(code, "lib.Table", leads={"make"})[0] == []
     sources, workspace = workspace_of({"app/main.py": code, **LIBRARY})
-    assert len(calls_in(workspace.analyse(sources.files[0], functions={"lib.Table", "Table"}))) == 2
+    assert len(calls_in(workspace.analyse(sources.files[0], apis={"lib.Table", "Table"}))) == 2
 
 
 def test_a_namesake_of_a_class_gives_no_leads():
     sources, workspace = workspace_of(LIBRARY)
-    assert workspace.leads_to("lib.Table", sources.files) == {"make", "Table"}
+    assert workspace.leads_to("lib.Table", lambda _: sources.files) == {"make", "Table"}

@@ -165,8 +165,8 @@ def test_lookup_lists_members():
 
 def test_leads_to():
     sources, workspace = workspace_of({**LIBRARY, "more.py": "import lib\nclass Wide(lib.Frame): ..."})
-    assert workspace.leads_to("lib.Frame", sources.files) == {"read", "Wide"}
-    assert "compile" in workspace.leads_to("re.Pattern", [])
+    assert workspace.leads_to("lib.Frame", lambda _: sources.files) == {"read", "Wide"}
+    assert "compile" in workspace.leads_to("re.Pattern", lambda _: [])
 
 
 def test_a_chain_past_the_limit_is_unknown():

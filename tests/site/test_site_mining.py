@@ -52,6 +52,16 @@ def test_a_python_page_says_what_the_query_says(project):
     assert_same_as_queries(project / "site", "code")
 
 
+def test_a_page_and_a_query_leave_out_the_same_unresolved_calls(project):
+    uses = "".join(f"def f{n}(x):\n    [x].append(json.dumps({n}))\n" for n in range(6))
+    doubts = "def g(x, append):\n    append(1)\ndef h(x, dumps):\n    x.append(x.dumps(dumps()))\n"
+    write(project / "code", {"a.py": f"import json\n{uses}{doubts}"})
+    build("code", "site", "json.dumps", "list.append")
+    counts = [data(project / "site", api)["answer"]["left_out"]["unresolved"] for api in listed(project / "site")]
+    assert counts == [1, 0]
+    assert_same_as_queries(project / "site", "code")
+
+
 @pytest.mark.parametrize(
     ("arguments", "names"),
     [

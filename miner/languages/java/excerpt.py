@@ -16,6 +16,7 @@ from apimine.languages.java.outline import COMMENT, OPAQUE, Outline, block_patte
 
 _MAX_PARENTHESES = 4  # nested in a header
 _CLASS_HEADER = re.compile(rb"(?<![\w$.])(class|interface|enum|record)\s")
+_NAME = re.compile(rb"[\w$\x80-\xff]+")
 _FIRST_NAME = re.compile(rb"([\w$\x80-\xff]++)[\s\[\]]*+$")
 _LATER_NAME = re.compile(rb",\s*+([\w$\x80-\xff]++)[\s\[\]]*+=")
 _CLASS_BODIES = g.kinds("class_body interface_body enum_body annotation_type_body")
@@ -104,16 +105,16 @@ def _is_whole(code: bytes, pieces: Sequence[_Piece], needed: Sequence[int]) -> b
 
 
 def _named_fields(code: bytes, pieces: Sequence[_Piece], wanted: set[_Piece]) -> set[_Piece]:
-    waiting = {
-        piece: [*_FIRST_NAME.findall(code[piece.start : piece.sign][-200:]), *_LATER_NAME.findall(code, *piece[1:3])]
-        for piece in pieces
-        if piece.kind == "field"
-    }
+    waiting: dict[bytes, list[_Piece]] = {}
+    for piece in pieces:
+        if piece.kind == "field":
+            first = _FIRST_NAME.findall(code[piece.start : piece.sign][-200:])
+            for name in first + _LATER_NAME.findall(code, piece.start, piece.end):
+                waiting.setdefault(name, []).append(piece)
     found: set[_Piece] = set()
-    while text := b" ".join([code[piece.start : piece.end] for piece in wanted]):
-        wanted = {
-            piece for piece, names in waiting.items() if piece not in found and any(map(text.__contains__, names))
-        }
+    while waiting and wanted:
+        names = {name for piece in wanted for name in _NAME.findall(code, piece.start, piece.end)}
+        wanted = {piece for name in names for piece in waiting.pop(name, ())} - found
         found |= wanted
     return found
 

@@ -1,20 +1,20 @@
 """Java's `Workspace`: analyses files, and answers questions about names."""
 
-import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 
 from apimine.corpora.text import has_word
 from apimine.groum.form import Function
 from apimine.languages.base import Declared, Documentation, Environment, File, Holding, Sources, Unit
-from apimine.languages.java import declarations, headers, javadoc
+from apimine.languages.java import declarations, javadoc
 from apimine.languages.java import grammar as g
 from apimine.languages.java.analysis import FileAnalysis, values_named
 from apimine.languages.java.classes import JDK, JDK_TABLE, ClassInfo, Compiled
 from apimine.languages.java.context import Choices
-from apimine.languages.java.declarations import ClassRecord, file_record
+from apimine.languages.java.declarations import file_record
 from apimine.languages.java.files import Catalogue, Project
-from apimine.languages.java.headers import PRIVATE, PROTECTED, PUBLIC, Written
+from apimine.languages.java.headers import PRIVATE, PROTECTED, PUBLIC
+from apimine.languages.java.leads import leads_to, with_nested
 from apimine.languages.java.libraries import ClassPath
 from apimine.languages.java.members import overloads_of
 from apimine.languages.java.outline import declarations_tree
@@ -22,7 +22,6 @@ from apimine.languages.java.snippets import SnippetScope, parse_snippet
 
 _REVISIONS = 3  # a better guess at one class can show the next one up as wrong
 _MAX_CHOICES = 1 << 16
-_WORD = re.compile(r"[\w$]+")
 
 
 class JavaWorkspace:
@@ -47,7 +46,7 @@ class JavaWorkspace:
         words: Collection[str] | None = None,
         *,
         detailed: bool = False,
-        functions: Collection[str] = (),
+        apis: Collection[str] = (),
         leads: Collection[str] = (),
     ) -> Unit:
         if len(self._choices) > _MAX_CHOICES:
@@ -55,8 +54,8 @@ class JavaWorkspace:
         code = self._sources.text(file)
         if file.is_snippet:
             return self._analyse_snippet(file, code, words, detailed)
-        if words is None and functions and (members := self._members(frozenset(functions))):
-            classes = {name.rpartition(".")[2] for name in functions} | {lead for lead in leads if lead[0].isupper()}
+        if words is None and apis and (members := self._members(frozenset(apis))):
+            classes = {name.rpartition(".")[2] for name in apis} | {lead for lead in leads if not lead[0].islower()}
             if not any(has_word(code, name.encode()) for name in classes):
                 # With no class to declare a variable by, an object can come only straight from a lead.
                 offsets = values_named(leads, code)
@@ -103,7 +102,7 @@ class JavaWorkspace:
                 found.append(Declared(f"{cls.name}.{member}", "member", (), is_public))
         if not holder and not found:
             for package, top, record in JDK_TABLE.containing(f'"{member}":['):
-                for path, inner in _with_nested(f"{package}.{top}", record):
+                for path, inner in with_nested(f"{package}.{top}", record):
                     if member in inner[2] and JDK.qualified(path).is_api:
                         found.append(Declared(f"{path}.{member}", "member"))
         if name in JDK_TABLE.packages or name in self._classpath.packages:
@@ -161,87 +160,14 @@ class JavaWorkspace:
                 return [entry for entry in self._documented(file) if entry.api == api]
         return []
 
-    def leads_to(self, owner: str, files: Sequence[File], holding: Holding | None = None) -> set[str]:
-        simple = owner.rpartition(".")[2]
-        words, classes = _leads_in_jdk(owner)
-        classes.add(simple)
-        records: dict[File, list[tuple[str, ClassRecord]]] = {}
-        searched = {simple}
-        while True:
-            for file in files:
-                if file not in records:
-                    tops = self._project(file).scope(file).record[2].items()
-                    records[file] = [nested for top in tops for nested in _with_nested(*top)]
-            declared = [pair for found in records.values() for pair in found]
-            classes |= {path.rpartition(".")[2] for path, record in declared if _extends(record, classes)}
-            if not (fresh := classes - searched):
-                break
-            files = holding(fresh) if holding else ()
-            searched |= fresh
-        words.update(member for _, record in declared for member in _members_giving(record, classes))
-        return (words | classes) - {simple, ""}
+    def leads_to(self, owner: str, holding: Holding) -> set[str]:
+        return leads_to(owner, holding, lambda file: self._project(file).scope(file).record[2])
 
 
 def _types(entry: Documentation) -> list[str]:
     return [written.rpartition(".")[2] for written in entry.inputs]
 
 
-def _leads_in_jdk(owner: str) -> tuple[set[str], set[str]]:
-    """The members, and the simple names of the public subclasses."""
-    members: set[str] = set()
-    classes: set[str] = set()
-    pending, seen = [JDK.qualified(owner)], {owner}
-    while pending:
-        cls = pending.pop()
-        if cls.is_api:
-            classes.add(cls.simple_name)
-        spelt = cls.package.replace(".", "/") + "/" + cls.name[len(cls.package) + 1 :]
-        for package, top, record in JDK_TABLE.containing(spelt) if cls.is_known else ():
-            for path, inner in _with_nested(f"{package}.{top}", record):
-                members.update(_members_giving(inner, {spelt}))
-                if _extends(inner, {spelt}) and path not in seen:
-                    seen.add(path)
-                    pending.append(JDK.qualified(path))
-    return members, classes
-
-
 def _callable_names(cls: ClassInfo) -> tuple[str, ...]:
     names = {"new", *(name for type in cls.lineage for name in type.cls.record[2])}
     return tuple(sorted(name for name in names if overloads_of(cls, name).methods))
-
-
-def _with_nested(name: str, record: ClassRecord) -> Iterator[tuple[str, ClassRecord]]:
-    pending = [(name, record)]
-    while pending:
-        name, record = pending.pop()
-        yield name, record
-        pending += [(f"{name}.{inner}", nested) for inner, nested in record[3].items()]
-
-
-def _may_name(header: str, names: set[str]) -> bool:
-    return next(iter(names)) in header if len(names) == 1 else not names.isdisjoint(_WORD.findall(header))
-
-
-def _names(written: Written | None, names: set[str]) -> bool:
-    if written is None:
-        return False
-    is_named = written.name in names or written.name.rpartition(".")[2] in names
-    return is_named or any(_names(argument, names) for argument in written.arguments)
-
-
-def _extends(record: ClassRecord, names: set[str]) -> bool:
-    supertypes = headers.class_header(record[0]).supertypes if _may_name(record[0], names) else ()
-    return any(_names(Written(written.name), names) for written in supertypes)
-
-
-def _members_giving(record: ClassRecord, names: set[str]) -> Iterator[str]:
-    """The fields and methods that give other files a value of those classes, if only as a lambda's parameter."""
-    for field, text in record[1].items():
-        flags, written = headers.typed(text) if _may_name(text, names) else (PRIVATE, None)
-        if not flags & PRIVATE and _names(written, names):
-            yield field
-    for method, texts in record[2].items():
-        for header in (headers.method_header(text) for text in texts if method != "new" and _may_name(text, names)):
-            handed = [argument for parameter in header.parameters for argument in parameter.arguments]
-            if not header.flags & PRIVATE and any(_names(written, names) for written in (header.returns, *handed)):
-                yield method

@@ -94,10 +94,12 @@ class Candidates:
         if not names and occurrences(code, wanted.vague):
             return None
         attributes = set(_ATTRIBUTE.findall(code))
-        # What another file declares arrives by an import or as an attribute.
+        # What another file declares arrives by an import or as an attribute, unless it is built in like `open`.
         arriving = attributes.union(skim.statements)
         present = [lead for lead in map(str.encode, sorted(leads)) if lead in code]
-        if not names and not any(lead in arriving or skim.meanings(lead) for lead in present):
+        built_in = [lead for lead in present if lead.decode() in self._inference.builtins.names]
+        arrives = (lead in arriving or skim.meanings(lead) for lead in present)
+        if not (names or any(arrives) or occurrences(code, built_in)):
             return []
         # Nearly every file calls some `__init__`; `_calls` takes those of the classes' own subclasses.
         written = [name.decode(errors="replace") for name in sorted(attributes - {b"__init__"})]

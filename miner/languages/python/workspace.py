@@ -38,13 +38,13 @@ class PythonWorkspace:
         words: Collection[str] | None = None,
         *,
         detailed: bool = False,
-        functions: Collection[str] = (),
+        apis: Collection[str] = (),
         leads: Collection[str] = (),
     ) -> Unit:
         if file.path.lower().endswith(".pyi"):
             return Unit([], 0)
         code = self._sources.text(file)
-        places = self._candidates.places(file, code, words, functions, leads)
+        places = self._candidates.places(file, code, words, apis, leads)
         if places == []:
             return Unit([], 0)
         return self._analyse(file, code, parse(code), places, detailed)
@@ -80,5 +80,5 @@ class PythonWorkspace:
     def documentation(self, api: str) -> list[Documentation]:
         return self._manual.of(api, self._lookup.definition(api))
 
-    def leads_to(self, owner: str, files: Sequence[File], holding: Holding | None = None) -> set[str]:
-        return self._lookup.leads_to(owner, files)
+    def leads_to(self, owner: str, holding: Holding) -> set[str]:
+        return self._lookup.leads_to(owner, holding(frozenset({owner.rpartition(".")[2]})))
