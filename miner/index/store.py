@@ -68,6 +68,10 @@ class Store:
         with suppress(OSError):
             os.utime(self.path)
 
+    @property
+    def notes(self) -> list[str]:
+        return [f"the cache cannot be written ({self.failure}); going on without it"] if self.failure else []
+
     def get(self, shelf: str, key: str = "") -> bytes | None:
         return self.get_many(shelf, [key]).get(key)
 

@@ -58,8 +58,7 @@ def _answer(request: Request, scope: Scope, start_executor: "Callable[[], Execut
         except (NoUsesError, AmbiguousQueryError) as error:
             outcome = error
         memo.put((outcome, notes))
-        if memo.store.failure:
-            notes.append(f"the cache cannot be written ({memo.store.failure}); going on without it")
+        notes += memo.store.notes
     for note in notes:
         logging.getLogger("apimine").warning("%s", note)
     if isinstance(outcome, ApimineError):

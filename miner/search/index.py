@@ -57,9 +57,7 @@ def _stored(store: Store, shelf: str, state: str, make: Callable[[], dict[str, b
         # Never made, out of date, or damaged.
         made.update(make())
         store.put(shelf, [(f"{state} {key}", pack(value)) for key, value in made.items()], replace=True)
-        failure = f"the cache cannot be written ({store.failure}); going on without it"
-        if store.failure and failure not in notes:
-            notes.append(failure)
+        notes.extend(note for note in store.notes if note not in notes)
         return fetch(keys)
 
     return fetch

@@ -32,10 +32,8 @@ class Publisher:
         self.mined = self._mine()
         self.miner.notes += self._idle_settings()
         if not self.mined:
-            named = ", ".join(self.prefixes[:_TITLED_PREFIXES]) + " and others" * (
-                len(self.prefixes) > _TITLED_PREFIXES
-            )
-            what = f"API of {named}" if named else "API"
+            named, others = ", ".join(self.prefixes[:_TITLED_PREFIXES]), self.prefixes[_TITLED_PREFIXES:]
+            what = f"API of {named}{' and others' * bool(others)}" if named else "API"
             hints = [*self.miner.notes, "`apimine apis` lists what is used, and `--min-uses` lowers the bar."]
             raise NoUsesError(scope.nothing(f"{what} with {counted(order.settings.min_uses, 'use')} or more"), hints)
 
