@@ -90,6 +90,11 @@ class Scope:
         """One for each language that has files."""
         return [view for view in map(self.view, self.languages) if any(entries for entries, _ in view.listings)]
 
+    def close(self) -> None:
+        """Stores what was learnt, and lets go of the cache's files. The scope can still be used."""
+        for view in self._views.values():
+            view.finish([])
+
     def problems(self) -> list[Problem]:
         """What listing the corpora had to leave out, and the named corpora that hold no source file."""
         views = [self.view(language) for language in self.languages]

@@ -95,6 +95,8 @@ class Search(Generic[Description]):
                 members = words = words | renamed
             else:  # the other files need not be read again
                 wanted = {file for files, _ in scanned for file in filter(wanted, files)}.__contains__
+        if members is not None and self.matcher.query.member == "new":  # which may be a function, as `hmac.new` is
+            members = {*members, "new"}
         findings = Findings[Description]()
         for found in self._scan(executor, partial(_find, self, members), words, wanted):
             findings.add(found)

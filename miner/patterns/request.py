@@ -53,7 +53,7 @@ def _answer(request: Request, scope: Scope, start_executor: "Callable[[], Execut
         outcome, notes = earlier
     else:
         try:
-            with closing(start_executor()) as executor:
+            with closing(scope), closing(start_executor()) as executor:
                 outcome = _mine_or_sample(request, scope, executor, notes)
         except (NoUsesError, AmbiguousQueryError) as error:
             outcome = error
@@ -78,7 +78,8 @@ def _mine_or_sample(request: Request, scope: Scope, executor: "Executor", notes:
         if not is_default:
             raise NoUsesError(str(nothing), (*nothing.hints, defaults.REPLACED)) from None
         try:
-            found = mine(request, replace(scope, use_sample=True), executor, [])
+            with closing(replace(scope, use_sample=True)) as sample:
+                found = mine(request, sample, executor, [])
         except ApimineError:
             raise NoUsesError(str(nothing), (*nothing.hints, _how_to_add("more", scope.languages))) from None
         return replace(found, hints=(f"{nothing}.", *nothing.hints, _how_to_add("real", [found.language])))

@@ -68,7 +68,7 @@ def search(request: Request, scope: Scope, start_executor: "Callable[[], Executo
     else:
         from apimine.search.answering import answer
 
-        with closing(start_executor()) as executor:
+        with closing(scope), closing(start_executor()) as executor:
             results = answer(request, scope, executor, notes)
         memo.put((results, notes))
     for note in dict.fromkeys(notes):

@@ -38,7 +38,7 @@ def build(order: Order, scope: Scope, output: Path, start_executor: "Callable[[]
     else:
         from apimine.site.publisher import Publisher
 
-        with closing(start_executor()) as executor:
+        with closing(scope), closing(start_executor()) as executor:
             publisher = Publisher(order, scope, executor)
             changes = folder.write(publisher.files())
         apis, notes = len(publisher.mined), publisher.miner.notes

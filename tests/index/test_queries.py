@@ -2,6 +2,7 @@
 
 import json
 
+import psutil
 import pytest
 from index.support import READ_LINE, java, run, uses, write
 
@@ -222,3 +223,29 @@ def test_snippets_in_an_unknown_language_are_reported(tmp_path):
     write(tmp_path, {"all.jsonl": "\n".join(map(json.dumps, rows))})
     status, _, errors = run("String.trim", "-c", tmp_path / "all.jsonl")
     assert (status, errors) == (0, "apimine: left out 2 of the snippets in all.jsonl: the language is 'jaav'\n")
+
+
+@pytest.mark.parametrize("api", ["hmac.new", "Image.new", "Image.Image.new"])
+def test_a_function_may_be_named_new(tmp_path, api):
+    files = {
+        "Image.py": "class Image: ...\ndef new(): ...\n",
+        "hmac_new.py": "import hmac\nhmac.new(key)\n",
+        "Image_new.py": "from Image import new\nnew()\n",
+        "Image_Image_new.py": "import Image\nImage.Image()\n",
+    }
+    assert uses(api, write(tmp_path, files)) == [(api.replace(".", "_") + ".py", 2)]
+
+
+def test_a_query_leaves_no_cache_file_open(tmp_path):
+    # Only the example needs the field's value, and so the declarations of B.
+    user = "class A { final int at = B.size(); char f(String s) { return s.charAt(at); } }"
+    write(tmp_path, {"A.java": user, "B.java": "class B { static int size() { return 1; } }"})
+    before = set(psutil.Process().open_files())
+    for api in ("String.charAt", "String"):  # the first makes the file
+        apimine.mine(api, tmp_path, jobs=1)
+    assert [file for file in set(psutil.Process().open_files()) - before if file.path.endswith(".sqlite")] == []
+
+
+def test_a_class_literal_leads_to_its_class(tmp_path):
+    write(tmp_path, {"A.java": "class A { Object f() { return A.class.getName(); } }"})
+    assert uses("java.lang.Class", tmp_path) == [("A.java", 1)]

@@ -33,7 +33,7 @@ def leads_to(owner: str, holding: Holding, classes_in: Callable[[File], Mapping[
 
 def _leads_in_jdk(owner: str) -> tuple[set[str], set[str]]:
     """The members, and the simple names of the public subclasses."""
-    members: set[str] = set()
+    members = {"class"} if owner == "java.lang.Class" else set()  # the literal `A.class`
     classes: set[str] = set()
     pending, seen = [JDK.qualified(owner)], {owner}
     while pending:

@@ -62,6 +62,7 @@ class JavaWorkspace:
                 scope = self._project(file).scope(file)
                 return FileAnalysis(code, scope, self._choices, (), detailed).of_calls(offsets)
             words = members | classes
+        words = words and {*words} - {"new"}  # a keyword here
         return FileAnalysis(code, self._project(file).scope(file), self._choices, words, detailed).of_file()
 
     def around(self, file: File, offsets: Sequence[int], *, detailed: bool) -> list[Function]:
@@ -74,7 +75,7 @@ class JavaWorkspace:
         """What can be called on those classes; nothing if that is not wholly known."""
         classes = [cls for name in names for cls in self._classes(name)]
         are_known = all(cls.is_complete for cls in classes)
-        return {name for cls in classes for name in _callable_names(cls)} - {"new"} if are_known else set()
+        return {name for cls in classes for name in _callable_names(cls)} if are_known else set()
 
     def _analyse_snippet(self, file: File, code: bytes, words: Collection[str] | None, detailed: bool) -> Unit:
         if words is not None and not any(word.encode() in code for word in words):
