@@ -34,13 +34,28 @@ def render(tables: Sequence[Table], data: Mapping[str, object], format: str, wid
 def _text(table: Table, width: int) -> str:
     rows = [[printable(cell) for cell in row] for row in (table.headings, *table.rows)]
     widths = [min(max(map(len, column)), 70) for column in zip(*rows, strict=True)]
+    room = max(width - sum(each + 2 for each in widths[1:3]), width // 2)
+    if widths[0] > room:
+        rows = [line for row in rows for line in _folded(row, room)]
+        widths[0] = max(len(row[0]) for row in rows)
     rows = [
         [(str.ljust if at < table.names else str.rjust)(cell, widths[at]) for at, cell in enumerate(row)]
         for row in rows
     ]
-    blocks = ["\n".join("  ".join(row[at] for at in part) for row in rows) for part in _parts(widths, width)]
+    blocks = ["\n".join("  ".join(row[at] for at in part).rstrip() for row in rows) for part in _parts(widths, width)]
     title, note = (textwrap.fill(printable(text), width) for text in (table.title, table.note))
     return "\n\n".join(filter(None, [title, *blocks, note])) + "\n"
+
+
+def _folded(row: Sequence[str], room: int) -> list[list[str]]:
+    """A long name is broken before a dot or a space, and its figures follow its last line."""
+    name, lines = row[0], []
+    while len(name) > room > 4:
+        end = max(name.rfind(mark, 3, room + 1) for mark in ". ")
+        end = end if end > 0 else room
+        lines.append([name[:end], *[""] * len(row[1:])])
+        name = "  " + name[end:].lstrip()
+    return [*lines, [name, *row[1:]]]
 
 
 def _parts(widths: Sequence[int], width: int) -> list[list[int]]:
