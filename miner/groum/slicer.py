@@ -158,7 +158,8 @@ class _Slicer:
         self.note(_CALL, _step("call", "takes", _arity(source)), 0, call)
         self.note(_CALL, _step("call", "named", source.target.name), 0, call)
         if source.target.parameters is not None:
-            self.note(_CALL, _step("call", "overload", ", ".join(source.target.parameters)), 0, call)
+            overload = f"{source.target.name}({', '.join(source.target.parameters)})"
+            self.note(_CALL, _step("call", "overload", overload), 0, call)
         for role, value in call.inputs:
             if isinstance(method := value.source, form.Closure) and method.name and method in source.arguments:
                 self.note(_CALL, _step("call", "overrides", method.name), 0, value.inputs[0][1])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
@@ -186,9 +186,21 @@ def _candidates(members: Sequence[Member], custom: Custom, method: Method) -> li
             + 0.01 * member.usage.length
         )
 
-    chosen = sorted(members, key=forecast)[:CANDIDATES]
+    chosen = _varied(sorted(members, key=forecast))[:CANDIDATES]
     least = min(map(handicap, chosen))
     return [(member, handicap(member) - least) for member in chosen]
+
+
+def _varied(ranked: Sequence[Member]) -> list[Member]:
+    """Among the best, a usage that its file repeats goes last: it would give the same example, flaws and all."""
+    firsts: dict[Hashable, Member] = {}
+    repeats = []
+    for member in ranked:
+        if len(firsts) == CANDIDATES:
+            break
+        if firsts.setdefault((member.usage.file, member.usage.description.slice), member) is not member:
+            repeats.append(member)
+    return [*firsts.values(), *repeats]
 
 
 def _brief(api: str, candidates: Sequence[tuple[Member, float]], custom: Custom) -> Brief:

@@ -47,8 +47,9 @@ _KINDS = {
 
 
 class Phraser:
-    def __init__(self, calls: Sequence[Node], code: str, secrets: Collection[form.Constant]) -> None:
+    def __init__(self, calls: Sequence[Node], code: str, secrets: Collection[form.Constant], is_of_class: bool) -> None:
         self.calls = calls
+        self.is_of_class = is_of_class  # so the calls may be of different methods
         self.code = code  # of the example, masked
         self.secrets = secrets
 
@@ -86,6 +87,10 @@ class Phraser:
                 return Phrase("subclassing", "setting", 2)
             case "named":
                 return Phrase("construction" if name == "new" else f"using `{name}`", name, 2)
+            case "overload" if self.is_of_class and isinstance(call, form.Call) and call.target.parameters:
+                return Phrase(f"using `{_overload(call.target)}`", call.target.name, 2)
+            case "takes" | "overload" | "chained" if self.is_of_class:
+                return None  # it would not say of which method
             case "takes" if name == "reference":
                 return Phrase("as a method reference", "signature")
             case "takes" if name == "unpacked":
@@ -159,7 +164,7 @@ class Phraser:
         match step.relation:
             case "from" if isinstance(node.source, form.Access) and not node.source.target.owner:
                 return None  # the field of an unknown object is likely the project's
-            case "is":
+            case "is" if not self.is_of_class:
                 return self._given(lead, name, node)
             case "literal" if not name.partition(" ")[0].endswith("=") and (text := self._literal(node.source)):
                 return Phrase(f"with `{text}`", "literal", 0.4 if text.isdigit() else 1)
@@ -167,12 +172,15 @@ class Phraser:
                 value = node.outputs[0][1]
                 is_filled = value.outputs[0][1] in self.calls
                 return Phrase(f"{'into' if is_filled else 'with'} {_a(value.label)} buffer", "signature", 3)
+            case "from" if name == "<index>" and _is_slice(node.source):
+                return None if depth else Phrase(f"{lead} a slice", name)
             case "from" if name in _SOURCES:
                 return None if depth else Phrase(f"{lead} {_SOURCES[name]}", "loop" if name == "<each>" else name)
             case "from" if not name.startswith("<"):
                 if depth:
                     lead = "starting from" if name.startswith("new ") else "by way of"
-                    return Phrase(f"{lead} {_thing(name)}", _member(name), 0.7)
+                    weight = 0.7 if isinstance(node.source, form.Call) else 0.3
+                    return Phrase(f"{lead} {_thing(name)}", _member(name), weight)
                 is_call = isinstance(node.source, form.Call) and not name.startswith("new ")
                 return Phrase(f"{lead} {f'the result of `{name}`' if is_call else _thing(name)}", _member(name))
             case "first" | "then" | "asked" | "passed to" if not name.startswith("<"):
@@ -200,8 +208,10 @@ class Phraser:
                 operator, value = comparison
                 return f"loop until {_value(value)}" if operator == "!=" else f"loop while `{operator} {value}`"
             if isinstance(test.source, form.Call) and test.source.target.name in self.code:
-                return "as a loop's condition" if test in self.calls else f"loop on `{test.source.target.name}`"
-        return "in a loop"
+                is_itself = test in self.calls and not self.is_of_class
+                return "as a loop's condition" if is_itself else f"loop on `{test.source.target.name}`"
+        is_around = any(control is loop for call in self.calls for control, _ in call.controls())
+        return "in a loop" if is_around else "leading to a loop"
 
     def _tests_result(self, test: Node) -> bool:
         return any(maker in self.calls for _, value in test.inputs for _, maker in value.inputs)
@@ -256,6 +266,16 @@ def _signature(call: form.Call) -> str:
     if 0 < len(names) == count <= 3 and types is None and is_telling:
         return f"with only `{names[0]}`" if count == 1 else f"with `({', '.join(names)})`"
     return f"with {_NUMBERS[count] if count < len(_NUMBERS) else count} argument{'s' * (count != 1)}"
+
+
+def _overload(target: form.Target) -> str:
+    name = f"new {target.owner.rpartition('.')[2]}" if target.name == "new" else target.name
+    return f"{name}({', '.join(kind.rpartition('.')[2] for kind in target.parameters or ())})"
+
+
+def _is_slice(index: form.Expression | None) -> bool:
+    key = index.operands[-1] if isinstance(index, form.Operation) else None
+    return key is not None and key.type is not None and key.type.name == "builtins.slice"
 
 
 def _action(node: Node, name: str, *, is_earlier: bool) -> Phrase:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -17,7 +17,7 @@ SCARCE = 0.015  # a step that fewer of the usages have is left out
 # Weights go by role, never by API.
 _ROLES = {
     "call": {
-        "named": 1, "takes": 1, "overload": 0.7, "keyword": 1, "drives": 1.2, "inside": 0.9, "catches": 0.5,
+        "named": 1, "takes": 1, "overload": 0.7, "keyword": 1, "drives": 1.2, "inside": 0.9, "catches": 0.65,
         "finally": 0.4, "near": 0.3, "repeated": 0.3, "chained": 0.3, "serves": 1.2, "overrides": 1,
     },
     "receiver": {
@@ -36,7 +36,10 @@ _ROLES = {
 _MINOR = 0.1  # of any other role
 _FAMILY = 0.45  # the weight of `set…` against that of `setColor`
 _CALL_WEIGHT = 0.25  # every graph has the call itself, which makes all plain usages alike
-_CHANCE = 2  # so many usages may share a step by chance, which matters when there are few
+_CHANCE = 5  # so many usages may share a step by chance, which matters when there are few
+# Factors by relation or subject for the usages of a class, which differ in the methods that they call. It counts less
+# what becomes of the results, and a number of arguments may be that of any method.
+_OF_CLASS = {"named": 1.5, "takes": 0.3, "result": 0.4}
 _SIGNATURE = frozenset({"named", "takes", "overload", "keyword"})
 _NAMING = frozenset({"from", "with", "passed to", "near", "then", "first", "asked"})
 _BROAD_EXCEPTIONS = frozenset({"Exception", "Throwable", "BaseException", "RuntimeException", "IOException"})
@@ -108,6 +111,9 @@ def weighted_graphs(slices: Sequence[Slice], votes: Sequence[float], tuning: Tun
         for step, share in shares.items()
     }
     weights.update({step: weight * _FAMILY for step, weight in weights.items() if _is_family(step)})
+    if are_of_class(shares):
+        for step in weights:
+            weights[step] *= _OF_CLASS.get(step.relation if step.subject == "call" else step.subject, 1)
 
     @cache
     def nodes_of(step: Step, depth: int) -> list[tuple[str, float]]:
@@ -115,6 +121,11 @@ def weighted_graphs(slices: Sequence[Slice], votes: Sequence[float], tuning: Tun
         return [(_label(general), weights[general] * decay) for general in _general(step) if general in weights]
 
     return [_graph(each, nodes_of) for each in slices]
+
+
+def are_of_class(steps: Iterable[Step]) -> bool:
+    """Whether the usages that have these steps call several methods."""
+    return len({step.name for step in steps if step.relation == "named"} - {"__init__"}) > 1
 
 
 def _is_family(step: Step) -> bool:
@@ -140,7 +151,7 @@ def _telling_steps(slices: Sequence[Slice], votes: Sequence[float]) -> dict[Step
             maker = _general(Step(own.subject, "from", own.name.rpartition("/")[0]))[0]
             repetitions.update([own] * (support[own] > 0.9 * support.get(maker, 0)))
     overloads = [step for step in support if step.relation == "overload"]
-    arities = [len(step.name.split()) for step in overloads]
+    arities = [(name, len(types.split())) for name, types in (step.name[:-1].split("(", 1) for step in overloads)]
     # In snippets an overload would only set the resolved calls apart from the others.
     is_resolved = sum(support[step] for step in overloads) >= 0.8 * total
     repetitions.update(

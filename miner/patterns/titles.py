@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from apimine.groum.slicer import Step
 from apimine.patterns.phrases import Phrase
-from apimine.patterns.salience import salience
+from apimine.patterns.salience import are_of_class, salience
 
 PLAIN = "Basic use"
 _LEAST_CONTRAST = 0.2  # how much more of its own usages than of the others must have a step
@@ -26,8 +26,11 @@ class Profile(NamedTuple):
 def titles(profiles: Sequence[Profile]) -> list[str]:
     """One for each pattern, no two alike."""
     result: list[str] = []
+    is_of_class = are_of_class(step for profile in profiles for step in profile.shares)
     for profile in profiles:
         steps = _headline(profile, [other for other in profiles if other is not profile])
+        if is_of_class:
+            steps = _with_methods(profile, steps)
         if all(step.relation in ("takes", "overload") for step in steps):
             # What the others only add to, or call with other arguments, is named by what it does itself.
             steps += [step for step in _headline(profile, []) if _is_new(profile, step, steps)][: 2 - len(steps)]
@@ -65,6 +68,23 @@ def _headline(profile: Profile, others: Sequence[Profile]) -> list[Step]:
     return chosen
 
 
+def _with_methods(profile: Profile, steps: list[Step]) -> list[Step]:
+    """A pattern of a class says which methods it calls, even if the others call them too."""
+    calling = [step for step in steps if _position(step, profile.phrases[step]) == 0]
+    if calling and (len(steps) > 1 or calling[0].name != "new"):
+        return steps
+    methods = [step for step in sorted(profile.phrases) if step.relation == "named" and _is_new(profile, step, steps)]
+    described = {profile.phrases[step].order for step in steps}  # such as the call that has a keyword
+    methods.sort(
+        key=lambda step: (
+            profile.phrases[step].order not in described,
+            step.name == "new",
+            -profile.shares.get(step, 0),
+        )
+    )
+    return [*methods[:1], *steps]
+
+
 def _restates(*phrases: Phrase) -> bool:
     """Whether one phrase counts the arguments while the other names one, or the method."""
     return all(phrase.text.startswith(("with ", "using ")) for phrase in phrases) and any(
@@ -81,7 +101,11 @@ def _without_count(profile: Profile, steps: Sequence[Step]) -> list[Step]:
 def _difference(profile: Profile, other: Profile, chosen: Sequence[Step]) -> Step | None:
     """Something that this pattern's example shows and the other's does not."""
     theirs = {phrase.text for phrase in other.phrases.values()}
-    own = [step for step, phrase in profile.phrases.items() if phrase.text not in theirs]
+    own = [
+        step
+        for step, phrase in profile.phrases.items()
+        if phrase.text not in theirs and not any(_restates(phrase, profile.phrases[each]) for each in chosen)
+    ]
     return max(
         [step for step in sorted(own) if _is_new(profile, step, chosen)],
         key=lambda step: (profile.shares.get(step, 0) + 0.1) * salience(step) * profile.phrases[step].weight,
@@ -92,9 +116,14 @@ def _difference(profile: Profile, other: Profile, chosen: Sequence[Step]) -> Ste
 def _is_new(profile: Profile, step: Step, chosen: Sequence[Step]) -> bool:
     phrase = profile.phrases[step]
     return all(
-        phrase.topic != other.topic and phrase.text != other.text
+        phrase.topic != other.topic and _gist(phrase) != _gist(other)
         for other in (profile.phrases[each] for each in chosen)
     )
+
+
+def _gist(phrase: Phrase) -> str:
+    """The code that it names, or else its words."""
+    return phrase.text.split("`")[1] if "`" in phrase.text else phrase.text
 
 
 def _title(profile: Profile, steps: Sequence[Step]) -> str:
@@ -130,7 +159,7 @@ def _is_chance(profile: Profile, text: str) -> bool:
 
 def _position(step: Step, phrase: Phrase) -> int:
     """A title reads in the order of the code: what is called, with what, in what loop, and what follows."""
-    if step.relation == "named" or phrase.text == "subclassing":
+    if step.relation == "named" or phrase.text.startswith(("using ", "subclassing")):
         return 0
     if phrase.text.startswith(("on ", "with ", "into ")):
         return 1 if step.subject == "receiver" else 2

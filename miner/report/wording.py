@@ -69,8 +69,15 @@ def web_address(url: str | None) -> str | None:
 
 
 def typical_calls(pattern: Pattern) -> dict[str, Sequence[Frequency]]:
-    sides = {"before": pattern.before, "after": pattern.after}
-    return {side: calls[:_TYPICAL_CALLS] for side, calls in sides.items() if calls}
+    """But for those that the example's marked lines make themselves."""
+    lines = enumerate(pattern.example.code.split("\n"), 1)
+    marked = "\n".join(line for number, line in lines if number in pattern.example.marked)
+    called = set(re.findall(r"(\w+)(?:<[^()]*>)?\(", marked))
+    sides = {
+        side: [call for call in calls if re.split("[ .]", call.name)[-1] not in called][:_TYPICAL_CALLS]
+        for side, calls in (("before", pattern.before), ("after", pattern.after))
+    }
+    return {side: calls for side, calls in sides.items() if calls}
 
 
 def summary(answer: Answer) -> dict[str, Sequence[Frequency]]:

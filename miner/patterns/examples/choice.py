@@ -133,14 +133,18 @@ def _cost(planner: Planner, selection: Selection, written: Written) -> float:
     )
     length = len(written.lines) + sum(len(line) > _WIDE for line in written.lines) / 2
     clutter = 0.3 * max(written.holes - 2, 0) + 0.3 * max(length - SHORT, 0)
-    return 5 * written.blemishes + missing + 1.5 * len(selection.supplied) + clutter
+    # A value that was taken out of project logic is left unused, and a placeholder goes on in its stead.
+    rewrites = map(selection.rewriter.of, selection.kept)
+    loose_ends = sum(len(rewrite.lifted) for rewrite in rewrites if not rewrite.is_emptied)
+    return 5 * written.blemishes + missing + 1.5 * (len(selection.supplied) + loose_ends) + clutter
 
 
 def _finish(number: int, draft: _Draft) -> Made:
     planner, written = draft.planner, draft.written
     code = "\n".join(written.lines)
     nodes = {step: planner.shown_node(draft.selection, written.shown, step) for step in planner.depths}
-    phraser = Phraser([node for node in planner.site.calls if node.source in written.shown], code, draft.secrets)
+    shown_calls = [node for node in planner.site.calls if node.source in written.shown]
+    phraser = Phraser(shown_calls, code, draft.secrets, planner.is_of_class)
     phrases = {
         step: found
         for step, node in nodes.items()

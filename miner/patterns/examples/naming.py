@@ -1,6 +1,8 @@
 """Names for the values that an example has to put in variables."""
 
 import re
+from collections.abc import Iterator
+from itertools import count
 
 from apimine.groum import form
 
@@ -35,6 +37,16 @@ def name_for_type(type: form.Type | None) -> str:
     words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", type.name.rpartition(".")[2]) if type else []
     name = words[-1].lower() if words else "value"
     return name + "s" if type and type.name.endswith("[]") else _BY_TYPE.get(name, name)
+
+
+def names(wish: str, type: form.Type | None, holder: str) -> Iterator[str]:
+    """If the wish is taken: `self_fd` for a field that was written so, `jarFile` after the class, or a number."""
+    yield wish
+    if holder:
+        yield f"{holder}_{wish}"
+    if type and (simple := type.name.rpartition(".")[2]).isidentifier() and simple.endswith(wish.capitalize()):
+        yield _lower_first(simple)
+    yield from (f"{wish}{number}" for number in count(2))
 
 
 def _lower_first(name: str) -> str:

@@ -53,7 +53,10 @@ class Planner:
         self.outline = outline
         self.custom = custom
         self.api = api_target(site)
+        self.is_of_class = asked.rpartition(".")[2] not in (self.api.name, "new")
         self.library = library_of(self.api, site.language, asked)
+        inherited = inherited_call(site)
+        self.subclass = Subclass(site.function, inherited, asked_class(inherited.target, asked)) if inherited else None
         self.depths = dict(zip(traced.slice.steps, traced.slice.depths, strict=True))
         self.calls = _calls_to_show(site.calls)
         steps = [step for step in sorted(self.depths, key=self.depths.__getitem__) if takes_code(step)]
@@ -68,8 +71,6 @@ class Planner:
         ]
         self.relevance = self._relevance([*_sources(needed), *_library_constants(self.calls)])
         self.api_calls = [source for source in _sources(site.calls[:_MOST_MARKS]) if isinstance(source, form.Call)]
-        inherited = inherited_call(site)
-        self.subclass = Subclass(site.function, inherited, asked_class(inherited.target, asked)) if inherited else None
         keywords = {step.name for step in self.depths if step.relation == "keyword" and custom.is_shared(step)}
         self.rewriter = Rewriter(outline, self.relevance, self.api_calls, self.subclass, keywords)
 
@@ -79,10 +80,10 @@ class Planner:
         selection = Selection(self.rewriter, self._places([self.calls[0], *inherited]))
         if _is_bulky(selection):
             raise TooLargeError
-        is_of_class = len({node.label for node in self.calls}) > 1
+        are_different = len({node.label for node in self.calls}) > 1
         for node in self.calls[1:]:
             if self._text(node) != self._text(self.calls[0]):
-                selection = self._grow(selection, [node], SHORT, more_flaws=2 * is_of_class)
+                selection = self._grow(selection, [node], SHORT, more_flaws=2 * are_different)
         for step in self.shared:
             if step.relation == "first":
                 selection = self._grow(selection, self._with_call(self._set_up(step)), SHORT, more_flaws=1)
@@ -192,11 +193,21 @@ class Planner:
         """What makes and prepares the call's objects, and what first becomes of its result; else what many have."""
         if step.relation in ("with", "near", "catches", "inside", "cast"):
             return False
+        if self._is_aside(step):
+            return False
         if step.relation == "ends in" and step.subject != "result" and step.name not in ("WITH", "TRY", "SYNCHRONIZED"):
             return False
         is_direct = step.relation in ("from", "first", "drives") or step.subject == "result"
         is_common = self.custom.size > 1 and self.custom.shares.get(step, 0) >= _FAIRLY_COMMON
         return (is_direct and self.depths[step] == 0) or (self.depths[step] < 2 and (is_common or step.name.isupper()))
+
+    def _is_aside(self, step: Step) -> bool:
+        """A test of an argument that the call does not stand in. In an override, such tests are the point."""
+        if step.subject != "argument" or step.relation not in ("asked", "compared", "decides"):
+            return False
+        start = self.calls[0].span[0]
+        is_around = any(node.statement.start <= start < node.statement.end for node in self.traced.nodes[step])
+        return not is_around and not self.subclass
 
     def _nodes(self, step: Step) -> list[Node]:
         """Nearest to the call first."""
@@ -225,7 +236,10 @@ class Planner:
         found = set()
         for node in nodes:
             place = self.outline.places.get(node.statement)
-            if place and (node.source is None or node.source in self.rewriter.of(place).shown):
+            if place is None:
+                continue
+            rewrite = self.rewriter.of(place)
+            if (node.source is None or node.source in rewrite.shown) and not rewrite.unpacks_nothing:
                 found.add(place)
         return found
 

@@ -56,6 +56,11 @@ class Rewrite:
     def calls(self) -> list[form.Call]:
         return [expression for expression in self.shown if isinstance(expression, form.Call)]
 
+    @property
+    def unpacks_nothing(self) -> bool:
+        """Whether all that is left is like `a, b = ...`."""
+        return len(self.writes) > 1 and bool(self.omitted) and not self.calls
+
 
 class Slot(NamedTuple):
     """What the code around an expression asks of it."""

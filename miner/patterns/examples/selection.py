@@ -128,7 +128,7 @@ class Selection:
         rewrites = [self.rewriter.of(outer) for outer in place.lineage() if outer.start >= detour.start]
         if any(rewrite.leftovers or len(rewrite.holes) > 1 for rewrite in rewrites):
             return False
-        if detour is not place and rewrites[0].omitted:
+        if (detour is not place and rewrites[0].omitted) or rewrites[0].unpacks_nothing:
             return False
         is_simple = all(read.variable is variable for rewrite in rewrites for read in rewrite.reads)
         return is_simple or round_number < _FOLLOWED_ROUNDS

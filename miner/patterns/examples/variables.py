@@ -1,15 +1,16 @@
 """Gives each variable of an example a name, a declaration, and the value that it starts with."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import count
 from typing import NamedTuple
 
 from apimine.groum import form
-from apimine.patterns.examples.naming import name_for_type
+from apimine.patterns.examples.naming import name_for_type, names
 from apimine.patterns.examples.outline import Assignment, Place, is_written_out, operator_of, plain_assignment, walk
 from apimine.patterns.examples.selection import Selection
 
+_QUALIFIED = re.compile(rb"(\w+)\.(\w+)")
 _BINDINGS = ("each", "caught", "part", "enter")
 
 
@@ -60,7 +61,7 @@ class Variables:
             wish = name_for_type(variable.type) if variable.kind == "this" else variable.name
             if variable.kind != "local" and wish.lstrip("_")[:1].isalpha():
                 wish = wish.strip("_")
-            options = (wish + str(number) * (number > 1) for number in count(1))
+            options = names(wish, variable.type, self._holder(variable) if wish in self._taken else "")
             self._names[variable] = next(name for name in options if name not in self._taken)
             self._taken.add(self._names[variable])
         return self._names[variable]
@@ -71,6 +72,11 @@ class Variables:
             return variable.type
         reads = (read for place in self.selection.in_order() for read in self.rewriter.of(place).reads)
         return next((read.type for read in reads if read.variable is variable), variable.type)
+
+    def _holder(self, variable: form.Variable) -> str:
+        """The `self` of `self.fd`."""
+        written = (_QUALIFIED.match(self.rewriter.relevance.code, at) for at in self.offsets.get(variable, ()))
+        return next((found[1].decode() for found in written if found and found[2].decode() == variable.name), "")
 
     def _keep_name(self, variable: form.Variable) -> None:
         self._names[variable] = variable.name

@@ -111,8 +111,16 @@ class Writer:
         self.holes += value is None
         name = self.variables.name(variable)
         declaration = self.style.declare(name, self._wanted(variable), value, self.relevance.welcome)
+        if any(self._would_hide(line, name) for line in declaration.imports):
+            declaration = self.style.declare(name, None, value, self.relevance.welcome)
         self.imports.update(declaration.imports)
         return declaration.line
+
+    def _would_hide(self, import_line: str, variable: str) -> bool:
+        """Whether it binds a name that means something else here, as the class `datetime` does beside its module."""
+        bound, top = import_line.rpartition(" ")[2], self.selection.top
+        others = {mention.import_line for mention in self.relevance.mentions_in(top[0].start, top[-1].end)}
+        return bound == variable or (f"import {bound}" in others and import_line != f"import {bound}")
 
     def _supply(self, variable: form.Variable, place: Place) -> str:
         if (place, variable) in self.variables.declared_at:
