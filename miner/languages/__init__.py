@@ -15,11 +15,14 @@ class Row(NamedTuple):
     has_overloads: bool
     prelude: str  # the package or module whose names need no import
     library_depth: int  # how many steps of a package's name tell its library: `org.apache.commons`, `django`
+    construction: str  # how a class's constructor is named to a reader
 
 
 LANGUAGES = {
-    "java": Row((".java",), has_overloads=True, prelude="java.lang", library_depth=3),
-    "python": Row((".py", ".pyi", ".ipynb"), has_overloads=False, prelude="builtins", library_depth=1),
+    "java": Row((".java",), has_overloads=True, prelude="java.lang", library_depth=3, construction="new {}"),
+    "python": Row(
+        (".py", ".pyi", ".ipynb"), has_overloads=False, prelude="builtins", library_depth=1, construction="{}()"
+    ),
 }
 
 

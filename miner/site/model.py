@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from apimine.languages import LANGUAGES
 from apimine.languages.base import Documentation
 from apimine.patterns.answer import Answer, Location, Pattern
 from apimine.plural import counted
@@ -95,7 +96,7 @@ class Holder(NamedTuple):
         """A constructor as the language spells it."""
         if member.name != "new" or self.is_module:
             return member.name
-        return f"{self.short}()" if member.language == "python" else f"new {self.short}"
+        return LANGUAGES[member.language].construction.format(self.short)
 
 
 class Package(NamedTuple):

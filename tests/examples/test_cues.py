@@ -60,3 +60,8 @@ def test_a_call_that_takes_a_key_is_suspicious(call):
 )
 def test_java_text_is_found_even_in_broken_code(code):
     assert b"hunter" not in masked_snippet("java", code.encode())
+
+
+@pytest.mark.parametrize("code", ["p['api_key'] = 'hunter'", "import ftplib\nftplib.FTP(h, u, 'hunter')"])
+def test_a_snippet_is_masked_without_a_call_or_a_cue(code):
+    assert b"hunter" not in masked_snippet("python", code.encode())

@@ -90,7 +90,9 @@ _TEXT_CUE = re.compile(
     rf"{_CUES}|jdbc:|appid=|identified |akia|asia|eyj|gh[pousr]_|github_|glpat-|xox|k_live|k_test|sk-|hf_|npm_|pypi-"
     r"|aiza|hooks|/home/|users|documents and"
 )
-_NAMED = re.compile(r"\b(\w{1,100})(?:\s*+:\s*+(?:Optional\s*+\[\s*+)?(?:str|bytes)\b[\w\s|\]]*?)?\s*+=\s*+$")
+_NAMED = re.compile(
+    r"""\b(\w{1,100})(?:["']\]|\s*+:\s*+(?:Optional\s*+\[\s*+)?(?:str|bytes)\b[\w\s|\]]*?)?\s*+=\s*+$"""
+)
 
 Edits = Mapping[int, tuple[int, str]]  # from where a span starts to where it ends, and what takes its place
 

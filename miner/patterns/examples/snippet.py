@@ -6,7 +6,7 @@ from apimine.groum.form import Constant, Function
 from apimine.index.view import deep_recursion
 from apimine.languages import front_end, style_of
 from apimine.languages.base import Documentation, Environment, File
-from apimine.patterns.examples.masking import is_suspicious, mask_prose, masked
+from apimine.patterns.examples.masking import mask_prose, masked
 from apimine.patterns.examples.outline import Outline
 from apimine.patterns.examples.secrets import secret_constants
 
@@ -34,10 +34,9 @@ def analysed(language: str, code: bytes) -> list[Function]:
 
 def masked_snippet(language: str, code: bytes) -> bytes:
     secrets: list[Constant] = []
-    if is_suspicious(code.decode()):
-        with deep_recursion():
-            for function in analysed(language, code):
-                secrets += secret_constants(Outline(function.body))
+    with deep_recursion():
+        for function in analysed(language, code):
+            secrets += secret_constants(Outline(function.body))
     return masked(code, style_of(language).texts(code), secrets)
 
 
