@@ -42,4 +42,5 @@ def command(prefix: str, limit: int | None, scope: Scope, output: Output, start_
     if not counts:
         raise NoUsesError(scope.nothing(f"API that starts with {prefix}" if prefix else "resolved call"))
     shown = counts[: limit or (TERMINAL_ROWS if output.is_terminal and output.format == "text" else None)]
-    output.write([api_table(shown, len(counts), [corpus.name for corpus in scope.corpora], output.format)])
+    corpora = [corpus.name for corpus in scope.corpora]
+    output.write([api_table(shown, len(counts), corpora, output.format, output.table_width)])

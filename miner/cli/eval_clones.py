@@ -49,4 +49,4 @@ def command(
     finally:
         for text in notes:
             note(text)
-    output.write([render(results, output.format)])
+    output.write([render(results, output.format, output.table_width)])

@@ -57,4 +57,4 @@ def command(
             f"No labelled id, such as {example[:80]}, names a use in the corpus",
             ["An id is a snippet's id, or a path inside the --corpus. Snippets often need --include-unresolved."],
         )
-    output.write([render(results, output.format)])
+    output.write([render(results, output.format, output.table_width)])

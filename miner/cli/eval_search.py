@@ -37,4 +37,4 @@ def command(
         scored = evaluate(labelled, scope, executor, model, platform, notes)
     for text in notes:
         note(text)
-    output.write([render(scored, output.format)])
+    output.write([render(scored, output.format, output.table_width)])

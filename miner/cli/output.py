@@ -41,6 +41,11 @@ class Output:
     def width(self) -> int:
         return min(os.get_terminal_size().columns or 100, 120) if self.is_terminal else 100
 
+    @property
+    def table_width(self) -> int | None:
+        """A table that goes to a file or a pipe keeps each row on one line."""
+        return self.width if self.is_terminal else None
+
     def write(self, pieces: Iterable[str]) -> None:
         """A file is replaced only once all of the new one is written."""
         if self.path is None:

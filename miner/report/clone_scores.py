@@ -12,7 +12,7 @@ _COLUMNS = {
 }  # fmt: skip
 
 
-def render(results: Sequence[Result], format: str) -> str:
+def render(results: Sequence[Result], format: str, width: int | None = None) -> str:
     data = [
         {
             "name": task.name,
@@ -27,7 +27,7 @@ def render(results: Sequence[Result], format: str) -> str:
         }
         for task, groups, methods in results
     ]
-    return table.render([*map(_table, results)], {"tasks": data}, format)
+    return table.render([*map(_table, results)], {"tasks": data}, format, width)
 
 
 def _table(result: Result) -> table.Table:

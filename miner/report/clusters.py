@@ -10,7 +10,7 @@ from apimine.report import table
 _SCORES = ("Precision", "Recall", "F1", "ARI")
 
 
-def render(results: Sequence[Result], format: str) -> str:
+def render(results: Sequence[Result], format: str, width: int | None = None) -> str:
     means = {method: mean([result.scores[method] for result in results]) for method in results[0].scores}
     labelled = sum(len(result.labels.usage_of) for result in results)
     missed = sum(len(result.missed) for result in results)
@@ -35,7 +35,7 @@ def render(results: Sequence[Result], format: str) -> str:
             for labels, missed_ids, patterns, scores in results
         ],
     }
-    return table.render([*(_by_api(results, method) for method in means), overall], data, format)
+    return table.render([*(_by_api(results, method) for method in means), overall], data, format, width)
 
 
 def _by_api(results: Sequence[Result], method: str) -> table.Table:

@@ -41,11 +41,14 @@ def call_lines(files: "Iterable[FileCalls]", format: str) -> Iterator[str]:
             yield json.dumps(record) + "\n"
 
 
-def api_table(shown: "Sequence[ApiCount]", total: int, corpora: Sequence[str], format: str) -> str:
+def api_table(
+    shown: "Sequence[ApiCount]", total: int, corpora: Sequence[str], format: str, width: int | None = None
+) -> str:
     rows = [(count.api, f"{count.uses:,}", f"{count.projects:,}") for count in shown]
     note = f"The first {len(shown):,} of {total:,}; --limit shows more. " if total > len(shown) else ""
     table = Table(f"APIs used in {', '.join(corpora)}", ("API", "uses", "projects"), rows, note=note + _COUNTING)
-    return render([table], {"corpora": corpora, "total": total, "apis": [count._asdict() for count in shown]}, format)
+    data = {"corpora": corpora, "total": total, "apis": [count._asdict() for count in shown]}
+    return render([table], data, format, width)
 
 
 def index_report(outcomes: "Mapping[str, Indexed]", corpora: Sequence[str], format: str) -> str:

@@ -4,7 +4,7 @@ from apimine.evaluation.search import CUTOFFS, Scored
 from apimine.report import table
 
 
-def render(scored: Scored, format: str) -> str:
+def render(scored: Scored, format: str, width: int | None = None) -> str:
     headings = ("Method", *[f"Top {cutoff}" for cutoff in CUTOFFS], "MRR")
     tables = [
         table.Table(
@@ -22,4 +22,4 @@ def render(scored: Scored, format: str) -> str:
         level: {name: score._asdict() for name, score in scores.items()} for level, scores in scored.levels.items()
     }
     data = {"queries": scored.queries, "left_out": scored.left_out, "levels": levels}
-    return table.render([*tables[:-1], tables[-1]._replace(note=note)], data, format)
+    return table.render([*tables[:-1], tables[-1]._replace(note=note)], data, format, width)

@@ -75,3 +75,8 @@ def test_the_typical_calls_do_not_repeat_the_marked_line(tmp_path):
     (pattern,) = mine(tmp_path, "json.loads", "python", text).patterns
     assert {call.name for call in pattern.before} == {"str", "os.getenv"}
     assert [call.name for call in wording.typical_calls(pattern)["before"]] == ["os.getenv"]
+
+
+def test_a_call_that_gives_none_is_not_bound(tmp_path):
+    text = "import threading\ndef f(thread: threading.Thread):\n    return thread.start()\n"
+    assert example(tmp_path, "threading.Thread.start", "python", text).code.endswith("\nthread.start()")

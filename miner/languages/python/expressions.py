@@ -26,7 +26,18 @@ from apimine.languages.python.aliases import function_of
 from apimine.languages.python.frames import Frame, Frames
 from apimine.languages.python.overloads import Arguments
 from apimine.languages.python.syntax import field, parts, unwrap
-from apimine.languages.python.values import Class, External, Instance, Module, Overloads, Scope, Value, join, present
+from apimine.languages.python.values import (
+    Class,
+    External,
+    Instance,
+    Module,
+    Overloads,
+    Scope,
+    Value,
+    is_none,
+    join,
+    present,
+)
 
 _CONSTANT_KINDS: dict[str, Any] = {
     "integer": "number", "float": "number", "true": "boolean", "false": "boolean", "none": "null", "ellipsis": "null",
@@ -120,7 +131,9 @@ class Expressions(Frames):
         if given and self.inference.is_cast(function):
             call.passes_on = arguments[1] if keywords == ["", ""] else None
             return self.holding(call, self.inference.annotation(terms.term(given[0][1]), self.frame))
-        return self.holding(call, self.inference.call(function, values, self.frame))
+        value = self.inference.call(function, values, self.frame)
+        call.gives_none = is_none(value)
+        return self.holding(call, value)
 
     def _callee(self, node: Node) -> tuple[Target, int, Expression | None, Value]:
         if node.type == "attribute":

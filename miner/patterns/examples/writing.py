@@ -131,6 +131,8 @@ class Writer:
     def _bind(self, value: form.Expression, edits: Sequence[Edit], depth: int) -> str:
         """A statement that keeps a value whose consumer is left out."""
         text = self._text(value.start, value.end, edits, depth)
+        if isinstance(value, form.Call) and value.gives_none:
+            return text + self.style.terminator
         return self._declare(form.Variable(name_for(value, "result"), value.type, "free"), text)
 
     # Statements
