@@ -68,7 +68,7 @@ class _JavaStyle:
         return Declaration(text, tuple(sorted(spelling.imports - {""})))
 
     def import_block(self, lines: Collection[str]) -> list[str]:
-        return sorted(lines)
+        return sorted(lines, key=lambda line: line.removesuffix(";"))
 
     def placeholder(self, type: Type | None) -> str:
         return f"{layout.HOLE} {_ZEROS.get(type.name, '0') if isinstance(type, Primitive) else 'null'}"
