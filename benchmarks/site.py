@@ -24,8 +24,8 @@ def main():
             archive.extractall(bench.folder)
         site, corpus = Path(work, "site"), ("-c", arguments.archive)
 
-        def build():
-            return bench.apimine("site", "--top", arguments.top, "-o", site, *corpus, watch_memory=True)
+        def build(*options):
+            return bench.apimine("site", "--top", arguments.top, "-o", site, *corpus, *options, watch_memory=True)
 
         def ratio(what, found, base, goal):
             text = f"{found.wall / base.wall:.3g}x ({found.cpu / base.cpu:.3g}x by CPU time), goal {goal}x"
@@ -35,13 +35,11 @@ def main():
         parse = run([sys.executable, "-c", PARSE, bench.folder])
         bench.show("bare parse, one core", parse)
         bench.show("apimine index", bench.apimine("index", *corpus))
-        # A site starts by resolving every call, which `apimine apis` also does, and caches.
-        calls, first = bench.apimine("apis", *corpus), build()
-        bench.show("apimine apis", calls)
-        ratio(f"site of {arguments.top:,} APIs, calls cached, to the parse", first, parse, 5)
-        both = first._replace(wall=first.wall + calls.wall, cpu=first.cpu + calls.cpu)
-        ratio("both steps, to the parse", both, parse, 5)
+        first = build()
+        ratio(f"site of {arguments.top:,} APIs, to the parse", first, parse, 5)
         ratio("unchanged rebuild, to the site", build(), first, 0.1)
+        # Another setting has every API mined again, from the calls that the first build resolved.
+        ratio("the site with calls cached, to the parse", build("--min-uses", 6), parse, 5)
         count = int(first.output.split()[0].replace(b",", b""))
         size = sum(path.stat().st_size for path in site.rglob("*") if path.is_file()) / count / 1000
         print(bench.verdict(f"{count:,} APIs, {size:.1f} kB each, goal 100 kB", size < 100))
