@@ -6,7 +6,6 @@ import tracemalloc
 from collections import Counter
 from itertools import combinations_with_replacement, product
 
-import grakel
 import networkx as nx
 import numpy as np
 import pytest
@@ -60,8 +59,11 @@ def test_sp_equals_its_definition(random_graphs, device, seed, bridge):
     assert_allclose(matrix, sp_by_definition(graphs, bridge))
 
 
+@pytest.mark.skipif(sys.version_info >= (3, 13), reason="GraKeL does not install")
 @pytest.mark.parametrize("seed", range(2))
 def test_both_equal_grakel(random_graphs, device, seed):
+    import grakel
+
     graphs = random_graphs(seed, 150, rich=False, sizes=(1, 14), labels="aaaaabbbcdefghijk")
     theirs = [[nx.to_numpy_array(graph), dict(graph.nodes(data="label"))] for graph in graphs]
     batch = GraphBatch.from_networkx(graphs)
