@@ -36,7 +36,7 @@ def best_threshold(scores: Scores, truth: Truths) -> float:
 def roc_auc(scores: Scores, truth: Truths) -> float:
     others = np.sort(scores[~truth])
     below = sum(np.searchsorted(others, scores[truth], side).sum() for side in ("left", "right"))
-    return float(below / 2 / max(len(others) * truth.sum(), 1))
+    return float(below / 2 / max(len(others) * int(truth.sum()), 1))
 
 
 def retrieval(scores: Scores, is_relevant: Truths) -> tuple[Scores, Scores]:

@@ -6,7 +6,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import count
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -94,7 +94,7 @@ def _latent(matrix: "csc_array[np.float32]", is_word: Sequence[bool]) -> tuple[d
     rarity = np.log1p(matrix.shape[0] / holders[kept]).astype(np.float32)
     scaled = (matrix[:, kept] @ diags_array(rarity)).tocsr()
     weighted = (diags_array(1 / np.sqrt((scaled**2).sum(axis=1) + 1)) @ scaled).tocsr()
-    sample = weighted[:: 1 + matrix.shape[0] // _MOST_SAMPLED]
+    sample: Any = weighted[:: 1 + matrix.shape[0] // _MOST_SAMPLED]
     start = np.random.default_rng(0).random(min(sample.shape), np.float32)
     basis = np.ascontiguousarray(svds(sample, _TOPICS, tol=1e-2, v0=start)[2].T, np.float32)
     rows = np.asarray(weighted @ basis, np.float32)
