@@ -167,6 +167,5 @@ def analyze(study: Path, responses: tuple[Path, ...], output: Path | None, forma
         raise NoUsesError(f"No response to count in {', '.join(map(str, sources))}")
     results = analyse(key, participants, problems)
     folder.write_results(output, report.files(key, participants, results))
-    screen = Output(format, None)
-    click.echo(report.summary(key, results, format, screen.width if screen.is_terminal else None), nl=False)
+    click.echo(report.summary(key, results, format, Output(format, None).table_width), nl=False)
     note(f"wrote {output / folder.REPORT}")

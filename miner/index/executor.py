@@ -9,7 +9,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
@@ -46,8 +46,8 @@ class Executor:
         self.chores: list[Callable[[], object]] = []  # optional work for this process while it waits for workers
         self.has_started = scheduler is not None
         self.workers: Workers = _Cluster(scheduler) if scheduler else _Processes(jobs or cores())
-        self._thresholds = gc.get_threshold()
-        gc.set_threshold(*_LAZY_COLLECTION)
+        self._held = ExitStack()
+        self._held.enter_context(lazy_collection())
 
     def map(
         self, title: str, task: Callable[[Item], Result], batches: Sequence[Item], *, start_workers: bool = True
@@ -65,9 +65,19 @@ class Executor:
             yield result
 
     def close(self) -> None:
-        if self._thresholds != _LAZY_COLLECTION:  # else an executor in another thread has the ones to restore
-            gc.set_threshold(*self._thresholds)
+        self._held.close()
         self.workers.close()
+
+
+@contextmanager
+def lazy_collection() -> Iterator[None]:
+    thresholds = gc.get_threshold()
+    gc.set_threshold(*_LAZY_COLLECTION)
+    try:
+        yield
+    finally:
+        if thresholds != _LAZY_COLLECTION:  # else work in another thread has the ones to restore
+            gc.set_threshold(*thresholds)
 
 
 def cores() -> int:

@@ -3,7 +3,6 @@
 import logging
 import os
 from collections.abc import Iterator
-from contextlib import closing
 from typing import NamedTuple
 
 import networkx as nx
@@ -12,7 +11,7 @@ from apimine.errors import ApimineError
 from apimine.groum.builder import build
 from apimine.groum.export import to_networkx
 from apimine.groum.form import Function
-from apimine.index.executor import Executor
+from apimine.index.executor import lazy_collection
 from apimine.index.scope import Scope, problem_notes
 from apimine.index.view import Positions, View, deep_recursion
 from apimine.languages.base import File, Unit
@@ -30,7 +29,7 @@ def graphs(scope: Scope) -> "Iterator[nx.MultiDiGraph[int]]":
     problems = scope.problems()
     for view in scope.views():
         for file in filter(scope.wants, view.files):
-            with closing(Executor(1)):  # which holds back the garbage collector, but not while the caller runs
+            with lazy_collection():  # but not while the caller runs
                 found = [graph for graph in map(_graph, _functions(view, file)[0]) if graph is not None]
             yield from found
         problems += view.finish(view.files)

@@ -39,7 +39,7 @@ class Describer:
             shared,
             self.represent(site, traced) if self.represent else shared,
             _clutter(site, traced),
-            tuple([_overload(call.target) for call in calls]),
+            tuple([overload_of(call.target) for call in calls]),
             tuple([argument for call in calls for argument in _arguments(call, site)]),
             tuple([step.name for step, nodes in traced.nodes.items() if isinstance(nodes[0].source, form.Access)]),
         )
@@ -101,7 +101,7 @@ def _clutter(site: Site, traced: TracedSlice) -> int:
 
 
 @lru_cache(maxsize=1024)
-def _overload(target: form.Target) -> str:
+def overload_of(target: form.Target) -> str:
     name = target.owner.rpartition(".")[2] if target.name == "new" else target.name
     return (
         ""

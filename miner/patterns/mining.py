@@ -175,12 +175,12 @@ def _candidates(members: Sequence[Member], custom: Custom, method: Method) -> li
         is_partial = _CONSTRUCTION in custom.shares and _CONSTRUCTION not in usage.description.slice.steps
         return 20 * (best - member.score) + 4 * (is_test(usage.file) + usage.is_generated + is_unusual + 2 * is_partial)
 
-    shared = set(filter(takes_code, custom.shared))
+    lacks = _lacks(custom)
 
     def forecast(member: Member) -> float:
         return (
             handicap(member)
-            + MISSING_STEP * len(shared.difference(member.usage.description.slice.steps))
+            + MISSING_STEP * lacks(member)
             + 0.3 * min(member.usage.description.clutter, 10)
             + 0.3 * min(len(member.usage.offsets) - 1, 5)
             + 0.01 * member.usage.length
@@ -204,9 +204,14 @@ def _varied(ranked: Sequence[Member]) -> list[Member]:
 
 
 def _brief(api: str, candidates: Sequence[tuple[Member, float]], custom: Custom) -> Brief:
-    shared = set(filter(takes_code, custom.shared))
-    lacks = [len(shared.difference(member.usage.description.slice.steps)) for member, _ in candidates]
+    lacks = list(map(_lacks(custom), [member for member, _ in candidates]))
     return Brief(api, [(member.usage, handicap) for member, handicap in candidates], custom, lacks)
+
+
+def _lacks(custom: Custom) -> Callable[[Member], int]:
+    """Counts the shared calls and control structures that a member does not have."""
+    shared = set(filter(takes_code, custom.shared))
+    return lambda member: len(shared.difference(member.usage.description.slice.steps))
 
 
 def _custom(members: Sequence[Member]) -> Custom:

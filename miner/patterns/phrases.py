@@ -7,6 +7,7 @@ from typing import NamedTuple
 from apimine.groum import form
 from apimine.groum.graph import Node
 from apimine.groum.slicer import SUBCLASS, Step, positional_count, short_name
+from apimine.patterns.description import overload_of
 from apimine.patterns.examples.outline import operator_of
 
 
@@ -88,7 +89,8 @@ class Phraser:
             case "named":
                 return Phrase("construction" if name == "new" else f"using `{name}`", name, 2)
             case "overload" if self.is_of_class and isinstance(call, form.Call) and call.target.parameters:
-                return Phrase(f"using `{_overload(call.target)}`", call.target.name, 2)
+                lead = "new " * (call.target.name == "new")
+                return Phrase(f"using `{lead}{overload_of(call.target)}`", call.target.name, 2)
             case "takes" | "overload" | "chained" if self.is_of_class:
                 return None  # it would not say of which method
             case "takes" if name == "reference":
@@ -266,11 +268,6 @@ def _signature(call: form.Call) -> str:
     if 0 < len(names) == count <= 3 and types is None and is_telling:
         return f"with only `{names[0]}`" if count == 1 else f"with `({', '.join(names)})`"
     return f"with {_NUMBERS[count] if count < len(_NUMBERS) else count} argument{'s' * (count != 1)}"
-
-
-def _overload(target: form.Target) -> str:
-    name = f"new {target.owner.rpartition('.')[2]}" if target.name == "new" else target.name
-    return f"{name}({', '.join(kind.rpartition('.')[2] for kind in target.parameters or ())})"
 
 
 def _is_slice(index: form.Expression | None) -> bool:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,6 +14,7 @@ from apimine.index.gathering import Callers
 from apimine.index.query import Query, ends_with
 from apimine.index.scope import Scope, problem_notes
 from apimine.index.view import View, deep_recursion
+from apimine.languages.base import Declared
 
 
 @dataclass
@@ -47,8 +48,8 @@ class Census:
         """The APIs of a package, module or class, or the one API of that name; each with its language."""
         name = prefix and Query.parse(prefix).name
         found = self._public_under(name)
-        for api, kind, language in () if found or not name else self._declared(name):
-            found |= {api: language} if kind == "member" else self._public_under(api)
+        for item, language in () if found or not name else self._declared(name):
+            found |= {item.api: language} if item.kind == "member" else self._public_under(item.api)
         return found or {api: language for api, language in self.languages.items() if f".{name}." in f".{api}."}
 
     def named(self, text: str) -> dict[str, str]:
@@ -57,14 +58,13 @@ class Census:
         for api in (name, f"{name}.new"):
             if api in self.languages:
                 return {api: self.languages[api]}
-        declared = self._declared(name)
-        found = {api + ".new" * (kind == "class"): language for api, kind, language in declared if kind != "module"}
+        declared = [(item, language) for item, language in self._declared(name) if item.kind != "module"]
+        found = {item.api + ".new" * (item.kind == "class"): language for item, language in declared}
         found = found or {api: language for api, language in self.languages.items() if ends_with(api, name)}
         return {api: language for api, language in found.items() if api in self.languages} or found
 
     def is_public(self, name: str) -> bool:
-        with deep_recursion():
-            found = [item for view in self.scope.views() for item in view.workspace.lookup(name)]
+        found = [item for item, _ in self._declared(name)]
         exact = [item for item in found if item.api == name]
         return any(item.is_public for item in exact or found) or not found
 
@@ -73,10 +73,11 @@ class Census:
         starts = tuple(f"{Query.parse(prefix).name}." for prefix in prefixes)
         return lambda api: api in apis or f"{api}.".startswith(starts)
 
-    def _declared(self, name: str) -> Iterable[tuple[str, str, str]]:
+    def _declared(self, name: str) -> list[tuple[Declared, str]]:
+        """Each with its language."""
         with deep_recursion():
             views = self.scope.views()
-            return [(item.api, item.kind, view.language) for view in views for item in view.workspace.lookup(name)]
+            return [(item, view.language) for view in views for item in view.workspace.lookup(name)]
 
     def _public_under(self, name: str) -> dict[str, str]:
         """A name with a leading underscore has to be asked for."""

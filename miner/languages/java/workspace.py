@@ -58,9 +58,7 @@ class JavaWorkspace:
             classes = {name.rpartition(".")[2] for name in apis} | {lead for lead in leads if not lead[0].islower()}
             if not any(has_word(code, name.encode()) for name in classes):
                 # With no class to declare a variable by, an object can come only straight from a lead.
-                offsets = values_named(leads, code)
-                scope = self._project(file).scope(file)
-                return FileAnalysis(code, scope, self._choices, (), detailed).of_calls(offsets)
+                return self._at(file, values_named(leads, code), detailed)
             words = members | classes
         words = words and {*words} - {"new"}  # a keyword here
         return FileAnalysis(code, self._project(file).scope(file), self._choices, words, detailed).of_file()
@@ -68,8 +66,11 @@ class JavaWorkspace:
     def around(self, file: File, offsets: Sequence[int], *, detailed: bool) -> list[Function]:
         if file.is_snippet:
             return self.analyse(file, detailed=detailed).functions
+        return self._at(file, offsets, detailed).functions
+
+    def _at(self, file: File, offsets: Sequence[int], detailed: bool) -> Unit:
         code, scope = self._sources.text(file), self._project(file).scope(file)
-        return FileAnalysis(code, scope, self._choices, (), detailed).of_calls(offsets).functions
+        return FileAnalysis(code, scope, self._choices, (), detailed).of_calls(offsets)
 
     def _members_of(self, names: frozenset[str]) -> set[str]:
         """What can be called on those classes; nothing if that is not wholly known."""
