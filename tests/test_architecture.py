@@ -16,6 +16,7 @@ STAGES = [
     {"groum"},
     {"languages"},
     {"index"},
+    {"redaction"},
     {"patterns"},
     {"similarity"},
     {"evaluation", "search", "study"},

@@ -8,14 +8,11 @@ from typing import NamedTuple
 from apimine.groum import form
 from apimine.groum.slicer import SUBCLASS, WRAPPER, Slice, TracedSlice, short_name, slice_around
 from apimine.index.uses import Site
-from apimine.patterns.examples.masking import is_harmless, is_suspicious, mask_text
-from apimine.patterns.examples.outline import Outline
-from apimine.patterns.examples.secrets import secret_constants
 from apimine.patterns.kinship import inherited_call, library_of
+from apimine.redaction import masks
 
 _LONGEST_WRAPPER = 2  # statements
 _LONGEST_LITERAL = 40
-_SHORTEST_PIN = 4
 
 
 class Described(NamedTuple):
@@ -118,24 +115,10 @@ def _arguments(call: form.Call, site: Site) -> list[str]:
         value = ""
         if isinstance(argument, form.Constant) and len(argument.text) <= _LONGEST_LITERAL and "\n" not in argument.text:
             value = argument.text
-            if _may_be_secret(argument.kind, value) and (
-                argument in _secrets(site.function, site.code) or mask_text(value) != value
-            ):
+            if argument.kind in ("string", "number") and masks(site, argument.start, argument.end):
                 value = ""
         elif isinstance(argument, form.Access) and argument.receiver is None and argument.target.origin != "project":
             value = short_name(argument)
         if keyword or value:
             found.append(keyword + (value or "…"))
     return found
-
-
-@lru_cache(maxsize=4096)
-def _may_be_secret(kind: str, literal: str) -> bool:
-    return not is_harmless(literal) if kind == "string" else kind == "number" and len(literal) >= _SHORTEST_PIN
-
-
-@lru_cache(maxsize=1)
-def _secrets(function: form.Function, code: bytes) -> set[form.Constant]:
-    names = [" ".join((call.target.api, *call.target.parameter_names)) for call in function.calls]
-    is_worth_a_look = is_suspicious(" ".join([code[function.start : function.end].decode(), *names]))
-    return secret_constants(Outline(function.body)) if is_worth_a_look else set()

@@ -48,7 +48,7 @@ _KINDS = {
 
 
 class Phraser:
-    def __init__(self, calls: Sequence[Node], code: str, secrets: Collection[form.Constant], is_of_class: bool) -> None:
+    def __init__(self, calls: Sequence[Node], code: str, secrets: Collection[int], is_of_class: bool) -> None:
         self.calls = calls
         self.is_of_class = is_of_class  # so the calls may be of different methods
         self.code = code  # of the example, masked
@@ -247,7 +247,7 @@ class Phraser:
     def _literal(self, value: form.Expression | None) -> str:
         """A short literal that the example shows unmasked."""
         match value:
-            case form.Constant(text=text) if value not in self.secrets:
+            case form.Constant(text=text) if value.start not in self.secrets:
                 is_plain = len(text) <= _LONGEST_LITERAL and text.isprintable() and "`" not in text
                 return text if is_plain and text in self.code else ""
             case form.Operation(operator="-", operands=[form.Constant(kind="number", text=text)]):

@@ -22,11 +22,8 @@ from apimine.patterns.answer import Example, Location
 from apimine.patterns.description import Describer, sliced
 from apimine.patterns.examples.choice import Brief, best_example, example_of
 from apimine.patterns.examples.listing import whole_function
-from apimine.patterns.examples.masking import mask_prose
-from apimine.patterns.examples.outline import Outline
 from apimine.patterns.examples.planning import Custom
-from apimine.patterns.examples.secrets import secret_constants
-from apimine.patterns.examples.snippet import masked_declaration
+from apimine.redaction import mask_prose, masked_declaration
 from apimine.search import signatures
 from apimine.search.index import segments_of
 from apimine.search.question import Question
@@ -157,7 +154,7 @@ class Finder:
         for function in self._analysed(file).functions if with_code and row.end - row.start <= _MOST_LISTED else ():
             if (function.start, function.end) == (row.start, row.end):
                 site = Site(view.language, code, function, build(function), [])
-                listing = whole_function(site, secret_constants(Outline(function.body)))
+                listing = whole_function(site)
         location = Location(view.corpora[corpus].name, row.path, *Positions(code).at(row.start), file.project)
         signature, summary = str(Signature(row.inputs, row.outputs)), mask_prose(row.summary)
         return FunctionResult(row.name, view.language, ranked.score, signature, summary, location, listing)

@@ -10,7 +10,7 @@ from apimine.index.executor import Executor
 from apimine.index.scope import Scope, problem_notes
 from apimine.index.view import View
 from apimine.patterns import edits
-from apimine.patterns.examples.masking import mask_prose
+from apimine.redaction import mask_prose
 from apimine.search.facts import own_name
 from apimine.search.gists import Gist, Relation, gist_of, relate
 from apimine.search.index import segments_of

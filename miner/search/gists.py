@@ -3,10 +3,10 @@
 import math
 from typing import NamedTuple
 
+from apimine.index.snippet import analysed
 from apimine.index.view import deep_recursion
 from apimine.languages import front_end, kinds_of
-from apimine.patterns.examples.masking import mask_prose
-from apimine.patterns.examples.snippet import analysed
+from apimine.redaction import mask_prose
 from apimine.search import signatures
 from apimine.search.direction import direction
 from apimine.search.facts import own_name

@@ -16,7 +16,7 @@ from apimine.errors import ApimineError
 from apimine.index.view import Positions, deep_recursion
 from apimine.languages import LANGUAGES, front_end, vocabulary_of
 from apimine.patterns.edits import Lexeme, lexemes
-from apimine.patterns.examples.snippet import masked_snippet
+from apimine.redaction import masked_snippet
 from apimine.similarity.graph import PropertyGraph, build
 
 if TYPE_CHECKING:

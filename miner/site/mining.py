@@ -21,9 +21,9 @@ from apimine.index.view import View, deep_recursion
 from apimine.kernels import DeviceError
 from apimine.languages.base import File
 from apimine.patterns.description import Described, Describer
-from apimine.patterns.examples.snippet import shown_documentation
 from apimine.patterns.finding import Found
 from apimine.patterns.request import Request
+from apimine.redaction import shown_documentation
 from apimine.site.census import Census
 from apimine.site.entry import Clustered, Recipe, credited
 from apimine.site.model import Entry, Heading

@@ -9,8 +9,8 @@ from apimine.errors import NoUsesError
 from apimine.index.executor import Executor, batched
 from apimine.index.scope import Scope
 from apimine.index.view import View
-from apimine.patterns.examples.masking import mask_prose
 from apimine.plural import counted
+from apimine.redaction import mask_prose
 from apimine.site import addresses, javadoc, pages, plain
 from apimine.site.census import Census
 from apimine.site.mining import Mined, Miner

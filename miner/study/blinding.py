@@ -8,8 +8,7 @@ from apimine.index.query import Query
 from apimine.languages import style_of
 from apimine.languages.style import Style, lay_out
 from apimine.patterns.answer import Listing
-from apimine.patterns.examples.masking import mask_unresolved, spliced
-from apimine.patterns.examples.snippet import masked_snippet
+from apimine.redaction import mask_unresolved, masked_snippet, spliced
 
 MOST_LINES = 24  # of a use's function, around the call
 

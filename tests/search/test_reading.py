@@ -8,8 +8,8 @@ import pytest
 
 from apimine.errors import ApimineError
 from apimine.index.scope import Scope
+from apimine.index.snippet import analysed
 from apimine.languages import front_end, kinds_of
-from apimine.patterns.examples.snippet import analysed
 from apimine.search import signatures
 from apimine.search.direction import direction
 from apimine.search.question import Question

@@ -15,12 +15,12 @@ from apimine.patterns.description import Described, sliced
 from apimine.patterns.examples.listing import whole_function
 from apimine.patterns.examples.outline import Outline, operator_of
 from apimine.patterns.examples.planning import SHORT, Custom, Planner, takes_code
-from apimine.patterns.examples.secrets import secret_constants
 from apimine.patterns.examples.selection import Selection, TooLargeError
 from apimine.patterns.examples.subgraph import shown_graph
 from apimine.patterns.examples.writing import Writer, Written
 from apimine.patterns.phrases import Phrase, Phraser
 from apimine.patterns.salience import is_essential
+from apimine.redaction import Edits, masks
 
 MISSING_STEP = 2.5  # the cost of not showing a call or control structure that the pattern shares
 # Another candidate is tried if it could gain this much for each one tried, and for each line of its function.
@@ -56,7 +56,7 @@ class _Draft(NamedTuple):
     planner: Planner
     selection: Selection
     written: Written
-    secrets: set[form.Constant]
+    secrets: Edits
 
 
 def best_example(search: Search[Described], brief: Brief) -> Made | None:
@@ -108,7 +108,10 @@ def example_of(made: Made, location: Location, origin: Provenance, centrality: f
 
 def _drafts(site: Site, brief: Brief) -> Iterator[_Draft]:
     outline = Outline(site.function.body)
-    planner, secrets = Planner(site, sliced(site), outline, brief.custom, brief.api), secret_constants(outline)
+    planner = Planner(site, sliced(site), outline, brief.custom, brief.api)
+    secrets = dict(masks(site, site.function.start, site.function.end))
+    for value in filter(None, [variable.initial for variable in outline.uses]):
+        secrets.update(masks(site, value.start, value.end))
     # The call may be of a namesake, if its receiver is unknown, or of the project's own override.
     called = planner.api
     doubt = 3 * (not called.owner or (called.origin == "project" and not brief.api.startswith(called.owner)))
@@ -152,7 +155,7 @@ def _finish(number: int, draft: _Draft) -> Made:
     }
     gist = frozenset(step for step, node in nodes.items() if node and not planner.depths[step] and is_essential(step))
     body = Listing(code, tuple(line + 1 for line in written.marked))
-    function = whole_function(planner.site, draft.secrets)
+    function = whole_function(planner.site)
     calls = tuple(sorted({item.target.api for item in written.shown if isinstance(item, form.Call)}))
     groum = shown_graph(planner.site, draft.selection, written.shown)
     return Made(number, body, tuple(written.imports), function, phrases, _shapes(draft), gist, calls, groum)

@@ -9,8 +9,6 @@ from apimine.index.scope import Scope
 from apimine.index.uses import Site, Usage
 from apimine.patterns.answer import Listing, Location
 from apimine.patterns.examples.listing import whole_function
-from apimine.patterns.examples.outline import Outline
-from apimine.patterns.examples.secrets import secret_constants
 from apimine.patterns.finding import find
 from apimine.patterns.request import Request
 
@@ -20,8 +18,7 @@ def functions(request: Request, scope: Scope, executor: Executor) -> dict[Locati
     found = find(Query.parse(request.api), scope, executor, _nothing, request.include_unresolved, [])
 
     def listing(usage: Usage[None]) -> Listing:
-        site = found.search.site(usage)
-        return whole_function(site, secret_constants(Outline(site.function.body)))
+        return whole_function(found.search.site(usage))
 
     return {
         Location(scope.corpora[file.corpus].name, file.path, *usage.places[0], file.project): partial(listing, usage)

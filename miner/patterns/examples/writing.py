@@ -1,17 +1,17 @@
 """From selected statements to the text of an example."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, groupby
 
 from apimine.groum import form
 from apimine.languages.style import INDENT, Line, Override, Wanted, lay_out
-from apimine.patterns.examples.masking import mask_literal, mask_texts
 from apimine.patterns.examples.naming import name_for
 from apimine.patterns.examples.outline import Place, plain_assignment, walk
 from apimine.patterns.examples.rewriting import NEW_LINE, Edit, Subclass
 from apimine.patterns.examples.selection import Selection
 from apimine.patterns.examples.variables import Introduction, Variables
+from apimine.redaction import Edits
 
 _MARK = "\ud800"  # stands before each call of the API until the layout; no decoded text holds a lone surrogate
 _MENTION = ""  # as a replacement: a name that needs an import or a stand-in
@@ -28,7 +28,7 @@ class Written:
 
 
 class Writer:
-    def __init__(self, selection: Selection, secrets: Collection[form.Constant], api_class: str) -> None:
+    def __init__(self, selection: Selection, secrets: Edits, api_class: str) -> None:
         self.selection = selection
         self.rewriter = selection.rewriter
         self.relevance = self.rewriter.relevance
@@ -55,9 +55,6 @@ class Writer:
         lines = self.style.lines(code)
         if not lines or not marks:
             return None
-        masked = {start: text for start, _, text in mask_texts(code, self.style.texts(code))}
-        for line in lines:
-            line.words = [word._replace(text=masked.get(word.start, word.text)) for word in line.words]
         laid_out, marked = lay_out(self._without_spare_gaps(lines), marks)
         imports = self.style.import_block(self.imports)
         return Written(laid_out, marked, imports, frozenset(self.shown), self.blemishes, self.holes)
@@ -265,7 +262,7 @@ class Writer:
         changes = [
             *edits,
             *(Edit(call.at, call.at, _MARK) for call in self.rewriter.api_calls if call.at < end),
-            *(Edit(item.start, item.end, mask_literal(item.text)) for item in self.secrets if item in self.shown),
+            *(Edit(first, last, text) for first, (last, text) in self.secrets.items()),
             *(Edit(mention.start, mention.end, _MENTION) for mention in mentions.values()),
         ]
         pieces, at = [], start

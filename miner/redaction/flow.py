@@ -7,8 +7,8 @@ from itertools import pairwise
 from typing import NamedTuple, TypeGuard
 
 from apimine.groum import form
-from apimine.patterns.examples.commands import password_words
-from apimine.patterns.examples.masking import (
+from apimine.redaction.commands import password_words
+from apimine.redaction.text import (
     Suspicion,
     content,
     is_secret,
@@ -17,7 +17,6 @@ from apimine.patterns.examples.masking import (
     suspicion_between,
     suspicion_of,
 )
-from apimine.patterns.examples.outline import Outline, operator_of, parts, walk
 
 _LOGIN = re.compile(r"(?i)log[io]n|sign_?in|auth|credential|password|simple_bind|create_?(?:super)?user")
 _CONNECT = re.compile(r"(?i)connect|(?:get|create|new).{0,20}connection")
@@ -50,9 +49,41 @@ class _Holder(NamedTuple):
     is_named: bool = False  # as opposed to a guess from its position, where a number may be a port or a timeout
 
 
-def secret_constants(outline: Outline) -> set[form.Constant]:
-    initials = {variable: variable.initial for variable in outline.uses if variable.initial}
-    expressions = [*(expression for _, expression in outline.expressions), *walk(initials.values())]
+def parts(expression: form.Expression) -> Sequence[form.Expression]:
+    if isinstance(expression, form.Closure):
+        return _outermost(expression.body)
+    return _outermost([expression.statement]) if isinstance(expression, form.Inline) else form.children(expression)
+
+
+def _outermost(body: Sequence[form.Statement]) -> list[form.Expression]:
+    statements = list(body)
+    for statement in statements:
+        statements += [inner for clause in statement.clauses for inner in clause.body]
+    return [expression for statement in statements for expression in form.own_expressions(statement)]
+
+
+def walk(expressions: Sequence[form.Expression]) -> list[form.Expression]:
+    found = list(expressions)
+    for expression in found:
+        found += parts(expression)
+    return found
+
+
+def operator_of(expression: form.Expression) -> str:
+    return expression.operator if isinstance(expression, form.Operation) else ""
+
+
+def secret_constants(body: Sequence[form.Statement]) -> set[form.Constant]:
+    expressions = walk(_outermost(body))
+    variables = [each.variable for each in expressions if isinstance(each, form.Read)]
+    initials = {variable: variable.initial for variable in variables if variable.initial}
+    assigned: dict[form.Variable, list[form.Expression | None]] = {}
+    for each in expressions:
+        if isinstance(each, form.Assign):
+            for target in walk([each.target]) if operator_of(each.target) == "list" else [each.target]:
+                if isinstance(target, form.Read):
+                    assigned.setdefault(target.variable, []).append(each.value)
+    expressions += walk(list(initials.values()))
     if not any(isinstance(each, form.Constant) and each.kind in ("string", "number") for each in expressions):
         return set()
     holders = [holder for variable, value in initials.items() for holder in _given_to(variable.name, value)]
@@ -76,7 +107,7 @@ def secret_constants(outline: Outline) -> set[form.Constant]:
             found.update(
                 part for part in walk([expression]) if isinstance(part, form.Constant) and part.kind == "number"
             )
-        carriers = _carriers(expression, outline)
+        carriers = _carriers(expression, assigned)
         is_template = operator_of(expression) in ("concat", "+") and not all(map(_is_literal, carriers))
         holders += [_Holder(part, _in_template(part, suspicion) if is_template else suspicion) for part in carriers]
     return found
@@ -257,11 +288,13 @@ def _by_purpose(call: form.Call) -> Iterator[_Holder]:
             yield from _given_to(_name_of(part), arguments[0])
 
 
-def _carriers(expression: form.Expression, outline: Outline) -> Sequence[form.Expression]:
+def _carriers(
+    expression: form.Expression, assignments: dict[form.Variable, list[form.Expression | None]]
+) -> Sequence[form.Expression]:
     """Where the value of an expression comes from. The key in `settings.get("password")` is not its value."""
     match expression:
         case form.Read(variable=variable):
-            assigned = [item.assign.value for item in outline.assignments.get(variable, ())]
+            assigned = assignments.get(variable, [])
             return [value for value in (*assigned, variable.initial) if value is not None]
         case form.Operation(operator="index" | "array" | "dict") | form.Access():
             return ()

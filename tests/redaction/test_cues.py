@@ -4,8 +4,8 @@ from re import _parser
 
 import pytest
 
-from apimine.patterns.examples import masking
-from apimine.patterns.examples.snippet import masked_snippet
+from apimine.redaction import masked_snippet
+from apimine.redaction import text as masking
 
 ANY = "\0"
 

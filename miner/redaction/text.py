@@ -11,7 +11,7 @@ from itertools import pairwise
 
 from apimine.groum.form import Constant
 from apimine.languages.style import Text
-from apimine.patterns.examples.commands import password_words
+from apimine.redaction.commands import password_words
 
 MASK = "****"
 

@@ -4,7 +4,7 @@ import re
 import pytest
 from examples.examples_support import mine
 
-from apimine.patterns.examples import masking
+from apimine.redaction import text as masking
 
 JAVA = """import java.sql.*; import java.util.*; import java.net.*; import javax.crypto.spec.*;
 class A {{ {members}
