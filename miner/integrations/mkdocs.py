@@ -36,7 +36,12 @@ class Plugin(BasePlugin[Settings]):  # type: ignore[no-untyped-call]
 
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
         files.append(File.generated(config, _STYLE, content=pages.source(None, "site/fragment.css")))
-        names = {mark[1] for file in files.documentation_pages() for mark in _MARK.finditer(file.content_string)}
+        names: set[str] = set()
+        for file in files.documentation_pages():
+            if marks := [mark[1] for mark in _MARK.finditer(file.content_string)]:
+                names.update(marks)
+                # `--dirty` goes by the date of the page's own file, and would keep old examples.
+                file.is_modified = lambda: True  # type: ignore[method-assign]
         folder = Path(config.config_file_path or "mkdocs.yml").absolute().parent
         try:
             self.found = examples(names, self.config.corpus, folder, self.config.jobs)

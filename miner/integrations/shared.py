@@ -36,6 +36,7 @@ def examples(names: Collection[str], corpus: Sequence[str], folder: Path, jobs: 
     with closing(default_executor(jobs, None)) as executor:
         census = Census.take(scope, executor, names)
         hidden = census.hidden(settings.hide)
+        withheld: list[str] = []
         meanings: dict[str, dict[str, str]] = {}
         for name in sorted(names):
             try:
@@ -47,6 +48,7 @@ def examples(names: Collection[str], corpus: Sequence[str], folder: Path, jobs: 
                 found.reasons[name] = f"{name} fits several APIs: {', '.join(sorted(apis))}"
             elif any(map(hidden, apis)):
                 found.reasons[name] = f"apimine.toml hides {name}"
+                withheld += apis
             else:
                 meanings[name] = apis
         miner = Miner(census, replace(settings, min_uses=1), "cpu", executor)
@@ -54,10 +56,12 @@ def examples(names: Collection[str], corpus: Sequence[str], folder: Path, jobs: 
     for name, apis in meanings.items():
         if own := next(filter(None, map(mined.get, apis)), None):
             found.entries[name] = own.entry
+        elif not miner.withheld.isdisjoint(apis):
+            found.reasons[name] = f"apimine.toml hides every example of {name}"
         else:
             close = [] if apis else _respelt(name, census.languages)
             found.reasons[name] = scope.nothing(f"use of {name}") + "".join(f"; did you mean {api}?" for api in close)
-    found.notes.extend(miner.notes)
+    found.notes.extend([*miner.notes, *miner.idle_settings([*mined, *withheld])])
     return found
 
 

@@ -58,18 +58,36 @@ def _under_entry(app: Sphinx, domain: str, kind: str, content: nodes.Element) ->
 
 
 def _placeholder(env: BuildEnvironment, api: str, most: int | None, *, is_automatic: bool) -> Placeholder:
-    _wanted(env).setdefault(env.docname, {})[api] = ""
+    _wanted(env).setdefault(env.docname, set()).add(api)
     return Placeholder(api=api, most=most, is_automatic=is_automatic)
 
 
-def _wanted(env: BuildEnvironment) -> dict[str, dict[str, str]]:
-    """For each document its APIs, each with a digest of the examples last written."""
-    wanted: dict[str, dict[str, str]] = vars(env).setdefault("apimine_wanted", {})
+def _wanted(env: BuildEnvironment) -> dict[str, set[str]]:
+    """For each document, its APIs."""
+    wanted: dict[str, set[str]] = vars(env).setdefault("apimine_wanted", {})
     return wanted
 
 
 def _merge(_: Sphinx, env: BuildEnvironment, documents: Iterable[str], other: BuildEnvironment) -> None:
-    _wanted(env).update({document: _wanted(other).get(document, {}) for document in documents})
+    _wanted(env).update({document: _wanted(other).get(document, set()) for document in documents})
+
+
+class _Output:
+    """Which examples one builder's output folder holds, as a digest for each document.
+
+    Builders share the environment, and Sphinx saves it before anything is written, so this has a file of its own.
+    """
+
+    def __init__(self, app: Sphinx, wanted: dict[str, str]) -> None:
+        self._file = Path(app.doctreedir) / f"apimine-{digest(app.builder.name, str(app.outdir))}.txt"
+        self._lines = {document: digest(document, state) for document, state in wanted.items()}
+        known = set(self._file.read_text("latin-1").split()) if self._file.exists() else set()
+        self.outdated = {document for document, line in self._lines.items() if line not in known}
+        self.save()  # should the build fail, the outdated documents stay so
+
+    def save(self) -> None:
+        self._file.parent.mkdir(parents=True, exist_ok=True)
+        self._file.write_text("\n".join(line for name, line in self._lines.items() if name not in self.outdated))
 
 
 class _Build:
@@ -77,6 +95,7 @@ class _Build:
 
     found = Examples({}, {}, [])
     min_uses = 1
+    output: _Output | None = None
 
     def mine(self, app: Sphinx, env: BuildEnvironment) -> list[str]:
         """Returns the documents whose examples have changed, so that Sphinx writes them again."""
@@ -90,13 +109,21 @@ class _Build:
             raise ExtensionError(f"apimine: {error}") from None
         for note in self.found.notes:
             _logger.warning("%s", printable(note), type="apimine")
-        digests = {name: digest(self.found.entries.get(name), self.min_uses) for name in names}
-        changed = [document for document, own in wanted.items() if not own.items() <= digests.items()]
-        for document in changed:
-            wanted[document] = {name: digests[name] for name in wanted[document]}
-        return changed
+        digests = {name: digest(self.found.entries.get(name), self.min_uses, config.apimine_patterns) for name in names}
+        states = {
+            document: digest(apimine.__version__, [digests[name] for name in sorted(wanted.get(document, ()))])
+            for document in env.found_docs
+        }
+        self.output = _Output(app, states)
+        return sorted(self.output.outdated)
 
-    def fill(self, app: Sphinx, tree: nodes.document, _: str) -> None:
+    def finish(self, _: Sphinx, error: Exception | None) -> None:
+        if self.output and not error:
+            self.output.save()
+
+    def fill(self, app: Sphinx, tree: nodes.document, document: str) -> None:
+        if self.output:
+            self.output.outdated.discard(document)
         for node in list(tree.findall(Placeholder)):
             entry = self.found.entries.get(node["api"])
             if entry and (entry.uses >= self.min_uses or not node["is_automatic"]):
@@ -106,6 +133,13 @@ class _Build:
             if not node["is_automatic"]:
                 _logger.warning("%s", printable(self.found.reasons[node["api"]]), location=node, type="apimine")
             node.parent.remove(node)
+
+
+def _forget_unused_words(app: Sphinx) -> tuple[()]:
+    """Sphinx's search index keeps the words that a page once had, and so those of examples that are now hidden."""
+    if indexer := getattr(app.builder, "indexer", None):
+        indexer._mapping = {word: documents for word, documents in indexer._mapping.items() if documents}
+    return ()
 
 
 def _content(entry: Entry, most: int) -> Iterator[nodes.Node]:
@@ -143,4 +177,6 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     app.connect("env-merge-info", _merge)
     app.connect("env-updated", build.mine)
     app.connect("doctree-resolved", build.fill)
-    return {"version": apimine.__version__, "env_version": 1, "parallel_read_safe": True, "parallel_write_safe": True}
+    app.connect("html-collect-pages", _forget_unused_words)  # the last event before the index is saved
+    app.connect("build-finished", build.finish)
+    return {"version": apimine.__version__, "env_version": 2, "parallel_read_safe": True, "parallel_write_safe": True}

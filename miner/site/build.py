@@ -11,6 +11,7 @@ from apimine.corpora.files import stamp
 from apimine.errors import ApimineError
 from apimine.index.memo import Memo
 from apimine.index.scope import Scope
+from apimine.plural import counted
 from apimine.site.folder import Changes, Folder
 from apimine.site.settings import Order
 
@@ -40,6 +41,12 @@ def build(order: Order, scope: Scope, output: Path, start_executor: "Callable[[]
 
         with closing(scope), closing(start_executor()) as executor:
             publisher = Publisher(order, scope, executor)
+            if not publisher.mined:
+                # A mistyped prefix leaves the last site as it is, but hidden pages must not stay published.
+                if publisher.hides_any(folder.files):
+                    removed = counted(folder.write([]).removed, "file")
+                    publisher.miner.notes.append(f"removed {removed} from {output}, since it showed what is now hidden")
+                raise publisher.nothing_to_publish()
             changes = folder.write(publisher.files())
         apis, notes = len(publisher.mined), publisher.miner.notes
         if not publisher.miner.has_failures:

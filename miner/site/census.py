@@ -20,6 +20,7 @@ from apimine.languages.base import Declared
 @dataclass
 class Census:
     scope: Scope
+    views: list[View]  # of the languages whose calls are counted
     # By language. Calls are counted by the receiver's own type, and not inside the class or module that has the API.
     calls: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     callers: dict[str, Callers] = field(default_factory=lambda: defaultdict(Callers))
@@ -28,8 +29,8 @@ class Census:
     @classmethod
     def take(cls, scope: Scope, executor: Executor, names: Collection[str]) -> "Census":
         """Of the languages that have these names; of all, if there are none or one is not known."""
-        census, tally = cls(scope), Tally()
-        for _, language, file, calls in calls_in(scope, executor, "", True, tally, _views_with(scope, names)):
+        census, tally = cls(scope, _views_with(scope, names)), Tally()
+        for _, language, file, calls in calls_in(scope, executor, "", True, tally, census.views):
             census.calls[language].update([call.api for call in calls if call.is_resolved and not call.is_internal])
             census.callers[language].add(file, calls)
         census.notes = problem_notes(tally.problems)
@@ -69,9 +70,16 @@ class Census:
         return any(item.is_public for item in exact or found) or not found
 
     def hidden(self, prefixes: Sequence[str]) -> Callable[[str], bool]:
-        apis = {api for prefix in prefixes for api in self.under(prefix)}
-        starts = tuple(f"{Query.parse(prefix).name}." for prefix in prefixes)
+        """Tells whether an API is under one of the prefixes, be it private or called only through a subclass."""
+        names = [Query.parse(prefix).name for prefix in prefixes]
+        apis = {api for name in names for api in self.under(name)}
+        qualified = [item.api for name in names if not self._public_under(name) for item, _ in self._declared(name)]
+        starts = tuple(f"{name}." for name in (*names, *qualified))
         return lambda api: api in apis or f"{api}.".startswith(starts)
+
+    def covers(self, name: str) -> bool:
+        """False for a name that belongs to a language whose calls were not counted."""
+        return any(view in self.views for view in _views_with(self.scope, [name]))
 
     def _declared(self, name: str) -> list[tuple[Declared, str]]:
         """Each with its language."""

@@ -1,23 +1,22 @@
 """From one API's uses to its page's content, under the maintainers' rules."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass, replace
 from hashlib import blake2b
-from itertools import filterfalse
 from typing import NamedTuple
 
 from apimine.corpora.base import Provenance
 from apimine.index.executor import Executor
 from apimine.index.uses import Usage
 from apimine.patterns import mining
-from apimine.patterns.answer import LeftOut, Location
+from apimine.patterns.answer import Answer, Example, LeftOut, Location
 from apimine.patterns.clustering import Member
 from apimine.patterns.description import Described
 from apimine.patterns.finding import Found
 from apimine.patterns.request import Request
 from apimine.site import addresses, scatter
 from apimine.site.model import Entry, Section
-from apimine.site.settings import Rule
+from apimine.site.rules import Rules, with_own_clusters
 
 LISTED_MEMBERS = 12
 
@@ -37,7 +36,7 @@ class Recipe:
     request: Request
     min_uses: int
     sample: int
-    rules: tuple[Rule, ...]
+    rules: Rules
 
     def cluster(self, found: Found[Described]) -> Clustered | None:
         """None if there are too few uses."""
@@ -49,43 +48,75 @@ class Recipe:
         return Clustered(replace(found, usages=sample), clusters, uses, mining.count_projects(usages), left_out)
 
     def entry(self, clustered: Clustered) -> Entry:
-        found, corpora = clustered.found, clustered.found.search.view.corpora
-        pinned, clusters = self._pin(found.usages, clustered.clusters)
+        named = list(filter(self.rules.hides, clustered.found.usages))
+        hidden = set(map(id, named))
+        while True:
+            entry, shown = self._entry(clustered, hidden)
+            # An example comes with its whole function. A script's top level may enclose a hidden function.
+            examples = [section.pattern.example for section in entry.sections]
+            revealing = {
+                id(usage)
+                for usage, example in zip(shown, examples, strict=True)
+                if any(other.file == usage.file and _encloses(example, other) for other in named)
+            }
+            if not revealing:
+                return entry
+            hidden |= revealing
 
-        def is_hidden(member: Member) -> bool:
-            return any(rule.hide in (True, "example") for rule in self._rules_for(member.usage))
-
-        groups = mining.grouped(found, clusters, self.request, Executor(1), lambda m: id(m.usage) in pinned, is_hidden)
-        answer = mining.assemble(found, found.usages, groups, clustered.left_out, self.request)
-        placed = [
-            [(m, mining.locations([m.usage], corpora)[0]) for m in filterfalse(is_hidden, group.members)]
-            for group in groups
-        ]
-        sections: list[Section] = []
-        titles = {id(_home(rule, groups, pinned)): rule.title for rule in reversed(self.rules) if rule.title.strip()}
-        for group, pattern, members, spots in zip(groups, answer.patterns, placed, scatter.spots(placed), strict=True):
-            rules = [rule for member in (group.shown, *group.members) for rule in self._rules_for(member.usage)]
-            if id(group.shown.usage) in pinned or not any(rule.hide == "pattern" for rule in rules):
-                anchor = addresses.anchor(pattern.title, [section.anchor for section in sections])
-                title = titles.get(id(group), pattern.title)
-                others = _one_a_file([pair for pair in members if pair[0] is not group.shown])
-                usage = group.shown.usage
-                use = f"{usage.file.path}#{usage.function}"
-                sections.append(Section(replace(pattern, title=title), anchor, use, spots, dict.fromkeys(others)))
-        notes = [
-            f"apimine.toml: {rule.use} holds no use of {found.api}"
-            + "; name a file or file#function, since lines move" * rule.use.rpartition(":")[2].isdigit()
-            for rule in self.rules
-            if not any(rule.names(usage.file.path, usage.function) for usage in found.usages)
-        ]
+    def _entry(self, clustered: Clustered, hidden: Set[int]) -> tuple[Entry, list[Usage[Described]]]:
+        """The entry, and the usages that are its examples."""
+        found, rules, corpora = clustered.found, self.rules, clustered.found.search.view.corpora
+        pins = rules.pinned([usage for usage in found.usages if id(usage) not in hidden])
+        pinned = set(map(id, pins))
+        groups = mining.grouped(
+            found,
+            with_own_clusters(pins, clustered.clusters),
+            self.request,
+            Executor(1),
+            lambda member: id(member.usage) in pinned,
+            lambda member: id(member.usage) in hidden,
+        )
+        notes = list(rules.notes(found.api, found.usages, hidden))
         if pinned - {id(group.shown.usage) for group in groups}:
             notes.append(f"apimine.toml: a use that is pinned for {found.api} cannot be cut into an example")
-        if not groups:
+        if not groups and len(hidden) < len(found.usages):
             notes.append(f"no page for {found.api}: none of its uses makes an example")
-        return Entry(answer, clustered.uses, clustered.projects, tuple(sections), tuple(notes))
+        titles = rules.titles(groups, pinned)
+        kept, unlisted = [], set(hidden)
+        for group in groups:
+            if id(group.shown.usage) in pinned or not any(rules.hides_pattern(each.usage) for each in group.members):
+                kept.append(group)
+            else:
+                unlisted.update(id(member.usage) for member in group.members)
+        answer = self._answer(clustered, kept, unlisted)
+        placed = [
+            [(m, mining.locations([m.usage], corpora)[0]) for m in group.members if id(m.usage) not in hidden]
+            for group in kept
+        ]
+        sections: list[Section] = []
+        for group, pattern, members, spots in zip(kept, answer.patterns, placed, scatter.spots(placed), strict=True):
+            anchor = addresses.anchor(pattern.title, [section.anchor for section in sections])
+            title = titles.get(id(group), pattern.title)
+            others = _one_a_file([pair for pair in members if pair[0] is not group.shown])
+            use = f"{group.shown.usage.file.path}#{group.shown.usage.function}"
+            sections.append(Section(replace(pattern, title=title), anchor, use, spots, dict.fromkeys(others)))
+        entry = Entry(answer, clustered.uses, clustered.projects, tuple(sections), tuple(notes))
+        return entry, [group.shown.usage for group in kept]
 
-    def _rules_for(self, usage: Usage[Described]) -> list[Rule]:
-        return [rule for rule in self.rules if rule.names(usage.file.path, usage.function)]
+    def _answer(self, clustered: Clustered, groups: Sequence[mining.Group], unlisted: Set[int]) -> Answer:
+        """Unlisted usages are counted, but no location, title or statistic comes from them."""
+        found, left_out = clustered.found, clustered.left_out
+        whole = mining.assemble(found, found.usages, groups, left_out, self.request)
+        listed = [usage for usage in found.usages if id(usage) not in unlisted]
+        if not unlisted or not groups:
+            return whole
+        thinned = [replace(each, members=[m for m in each.members if id(m.usage) not in unlisted]) for each in groups]
+        public = mining.assemble(found, listed, thinned, left_out, self.request)
+        patterns = [
+            replace(pattern, size=counted.size, share=counted.share, projects=counted.projects)
+            for pattern, counted in zip(public.patterns, whole.patterns, strict=True)
+        ]
+        return replace(public, uses=whole.uses, projects=whole.projects, patterns=tuple(patterns))
 
     def _sample(self, usages: list[Usage[Described]]) -> list[Usage[Described]]:
         """Those whose place has the lowest hash, so that an edit elsewhere hardly changes the sample."""
@@ -97,24 +128,7 @@ class Recipe:
             return blake2b(place.encode(errors="replace"), digest_size=8).digest()
 
         drawn = set(map(id, sorted(usages, key=lot)[: self.sample]))
-        return [usage for usage in usages if id(usage) in drawn or self._rules_for(usage)]
-
-    def _pin(
-        self, usages: Sequence[Usage[Described]], clusters: list[list[Member]]
-    ) -> tuple[set[int], list[list[Member]]]:
-        """A pinned usage that is uncommon, or whose cluster has a pin already, becomes a cluster of its own."""
-        pinned: set[int] = set()
-        for rule in self.rules:
-            usage = next((each for each in usages if rule.pin and rule.names(each.file.path, each.function)), None)
-            if usage is None or id(usage) in pinned:
-                continue
-            home = next((members for members in clusters if any(member.usage is usage for member in members)), [])
-            if not home or any(id(member.usage) in pinned for member in home):
-                nowhere = Member(usage, 0, 0, [0] * len(clusters[0][0].position) if clusters else ())
-                own = next((member for member in home if member.usage is usage), nowhere)
-                clusters = [*([member for member in members if member is not own] for members in clusters), [own]]
-            pinned.add(id(usage))
-        return pinned, clusters
+        return [usage for usage in usages if id(usage) in drawn or self.rules.naming(usage) or self.rules.hides(usage)]
 
 
 def credited(entry: Entry, provenance: Callable[[str, str], Provenance]) -> Entry:
@@ -132,14 +146,10 @@ def credited(entry: Entry, provenance: Callable[[str, str], Provenance]) -> Entr
     return replace(entry, sections=tuple(sections))
 
 
-def _home(rule: Rule, groups: Sequence[mining.Group], pinned: set[int]) -> mining.Group | None:
-    """A function may hold uses of several patterns. A title goes to one: that which shows it, if any does."""
-
-    def is_named(member: Member) -> bool:
-        return rule.names(member.usage.file.path, member.usage.function)
-
-    homes = [group for group in groups if any(map(is_named, group.members))]
-    return max(homes, key=lambda home: is_named(home.shown) * (1 + (id(home.shown.usage) in pinned)), default=None)
+def _encloses(example: Example, usage: Usage[Described]) -> bool:
+    """Whether the example's original function spans the line of a call of this usage, which is in the same file."""
+    first = example.location.line - min(example.function.marked, default=1) + 1
+    return any(first <= line <= first + example.function.code.count("\n") for line, _ in usage.places)
 
 
 def _one_a_file(members: Sequence[tuple[Member, Location]]) -> list[Location]:

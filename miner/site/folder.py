@@ -1,11 +1,12 @@
 """The folder that a site is written to. A manifest in it lists the files that are apimine's, with their checksums."""
 
 import json
+import logging
 import os
 import shutil
 import signal
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from hashlib import blake2b
 from pathlib import Path
@@ -13,7 +14,11 @@ from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
+from apimine.corpora.files import digest
+from apimine.corpora.home import data_dir
 from apimine.errors import ApimineError
+from apimine.plural import counted
+from apimine.site.leftovers import leftovers
 
 MANIFEST = ".apimine-site.json"
 VERSION = 1
@@ -43,19 +48,22 @@ class Folder:
         """Makes these the site's files. Nothing changes until the last is ready, and equal files are not touched."""
         with self._stage() as stage:
             self.files = self._read_manifest()
+            own = dict.fromkeys(filter(self._is_inside, leftovers(self.path, self.files)), "") | self.files
             checksums: dict[str, str] = {}
             staged: dict[str, Path] = {}
             for name, content in files:
                 checksums[name] = _checksum(content)
                 if self._checksum_of(name) != checksums[name]:
-                    self._check_free(name)
+                    self._check_free(name, own)
                     staged[name] = stage / str(len(staged))
                     staged[name].write_bytes(content)
-            # A file that someone has edited since is theirs now.
-            stale = [n for n, known in self.files.items() if n not in checksums and self._checksum_of(n) == known]
+            # A page that is dropped has to go even if it was changed, or hidden code would stay published.
+            stale = [name for name in own if name not in checksums and self._checksum_of(name)]
+            unlisted = [name for name in staged if name in own and name not in self.files]
+            self._keep_copies([name for name in (*stale, *unlisted) if self._is_edited(name, own[name])])
             with _uninterrupted():
                 # Should the process be killed from here on, the next run still knows every file as its own.
-                self._write_manifest(checksums | self.files, stage)
+                self._write_manifest(checksums | own, stage)
                 for name, source in staged.items():
                     (self.path / name).parent.mkdir(parents=True, exist_ok=True)
                     source.replace(self.path / name)
@@ -91,9 +99,25 @@ class Folder:
         path = self.path / name
         return _checksum(path.read_bytes()) if self._is_inside(name) and path.is_file() else None
 
-    def _check_free(self, name: str) -> None:
+    def _is_edited(self, name: str, checksum: str) -> bool:
+        """Other line endings, as Git makes them on Windows, are no edit."""
+        content = (self.path / name).read_bytes()
+        return checksum not in (_checksum(content), _checksum(content.replace(b"\r\n", b"\n")))
+
+    def _keep_copies(self, names: Sequence[str]) -> None:
+        """Outside the site, where they are not published."""
+        if not names:
+            return
+        backup = data_dir() / "removed-pages" / digest([(name, self._checksum_of(name)) for name in names])[:12]
+        for name in names:
+            (backup / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(self.path / name, backup / name)
+        message = "moved %s that had been changed from the site to %s"
+        logging.getLogger("apimine").warning(message, counted(len(names), "outdated file"), backup)
+
+    def _check_free(self, name: str, own: Container[str]) -> None:
         path = self.path / name
-        is_taken = path.exists() and (name not in self.files or not path.is_file())
+        is_taken = path.exists() and (name not in own or not path.is_file())
         if is_taken or not self._is_inside(name) or any(map(Path.is_file, path.parents[: name.count("/")])):
             raise ApimineError(f"{path} is in the way, and apimine did not write it; move it")
 

@@ -3,9 +3,10 @@
 import logging
 import marshal
 import pickle
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from itertools import product
 from typing import NamedTuple
 
 from apimine.corpora.files import digest
@@ -27,6 +28,7 @@ from apimine.redaction import shown_documentation
 from apimine.site.census import Census
 from apimine.site.entry import Clustered, Recipe, credited
 from apimine.site.model import Entry, Heading
+from apimine.site.rules import Rules
 from apimine.site.settings import Rule, Settings
 
 _BATCH_APIS = 8
@@ -56,6 +58,7 @@ class _Outcome(NamedTuple):
     fresh: bytes = b""  # for the cache
     notes: Sequence[str] = ()
     has_failed: bool = False
+    is_empty: bool = False  # it has enough uses, but no example
 
 
 class Miner:
@@ -63,6 +66,7 @@ class Miner:
         self.census, self.settings, self.device, self.executor = census, settings, device, executor
         self.notes = list(census.notes)
         self.has_failures = False
+        self.withheld: set[str] = set()  # the APIs that have no page, since rules hide all their patterns
         self.rules: dict[str, list[Rule]] = {}
         for rule in settings.example:
             apis = census.named(rule.api)
@@ -70,6 +74,15 @@ class Miner:
                 self.rules.setdefault(min(apis), []).append(rule)
             else:
                 self.notes.append(f"apimine.toml: {rule.api} fits {', '.join(sorted(apis)) or 'no API'}")
+
+    def idle_settings(self, mined: Collection[str]) -> Iterator[str]:
+        """Notes on settings that fit nothing, since a slip in `hide` publishes what was meant to be left out."""
+        census = self.census
+        for prefix in filter(census.covers, self.settings.hide):
+            if not any(map(census.hidden([prefix]), [*census.languages, *mined])):
+                yield f"apimine.toml: hide names {prefix}, which fits no API that is used"
+        for api in filter(census.covers, sorted(self.rules.keys() - census.languages.keys() - set(mined))):
+            yield f"apimine.toml: a rule names {api}, which is not used"
 
     def mine(self, apis: Mapping[str, str]) -> dict[str, Mined]:
         """Of these APIs, each given with its language, those that have enough uses."""
@@ -81,15 +94,14 @@ class Miner:
         return found
 
     def _mine(self, view: View, apis: list[str]) -> Iterator[Mined]:
-        with deep_recursion():
-            matchers = [Matcher.of(Query(api), view.workspace.lookup) for api in apis]
-        located = self.census.callers[view.language].locate(matchers)
-        jobs = [_Job(each.matcher, self._recipe(api), each.unresolved, None) for api, each in located.items()]
+        located = self._locate(view, apis)
+        recipes = self._recipes(view, located)
+        jobs = [_Job(each.matcher, recipes[api], each.unresolved, None) for api, each in located.items()]
         store, shelf = view.catalogs[0].store, f"{view.language} site {digest([c.location for c in view.corpora])}"
         # An API has one place on the shelf, so edits to the corpus do not make the cache grow.
         if not rests_on(view, store.get(shelf)):
             store.put(shelf, [], replace=True)
-        stamps, stored = self._stamps(view, located), store.get_many(shelf, apis)
+        stamps, stored = self._stamps(view, located, recipes), store.get_many(shelf, apis)
         stored = {api: value for api, value in stored.items() if value.startswith(stamps[api]) and self.device != "gpu"}
         states = {api: value.removeprefix(stamps[api]) for api, value in stored.items()}
         parcels, problems = gather(
@@ -105,17 +117,36 @@ class Miner:
             named = list(zip(outcomes, names, strict=False))
             if fresh := [(api, pack(stamps[api] + outcome.fresh)) for outcome, api in named if outcome.fresh]:
                 store.put(shelf, [("", pack(marshal.dumps(view.environment.consulted))), *fresh])
-            for outcome in outcomes:
+            for outcome, api in named:
+                if outcome.is_empty and recipes[api].rules.can_hide:
+                    self.withheld.add(api)
                 self.notes += outcome.notes
                 self.has_failures |= outcome.has_failed
                 yield from filter(None, [outcome.mined])
 
-    def _recipe(self, api: str) -> Recipe:
-        # A sample is too small for "auto" ever to choose the GPU, but a worker must never try.
-        request = Request(api, device="cpu")
-        return Recipe(request, self.settings.min_uses, self.settings.sample, tuple(self.rules.get(api, ())))
+    def _locate(self, view: View, apis: Sequence[str]) -> dict[str, Located]:
+        with deep_recursion():
+            matchers = [Matcher.of(Query(api), view.workspace.lookup) for api in apis]
+        return self.census.callers[view.language].locate(matchers)
 
-    def _stamps(self, view: View, located: Mapping[str, Located]) -> dict[str, bytes]:
+    def _recipes(self, view: View, located: Mapping[str, Located]) -> dict[str, Recipe]:
+        hiding = sorted(api for api, rules in self.rules.items() if any(rule.hide for rule in rules))
+        hidden_calls: dict[tuple[File, int], list[Rule]] = {}
+        for api, found in self._locate(view, hiding).items():
+            for rule, (file, at) in product(self.rules[api], found.places):
+                if rule.hide and rule.names_file(file.path):
+                    hidden_calls.setdefault((file, at), []).append(rule)
+
+        def recipe(api: str, found: Located) -> Recipe:
+            own = tuple(self.rules.get(api, ()))
+            places = sorted(hidden_calls.keys() & found.places)
+            shared = tuple((rule, *place) for place in places for rule in hidden_calls[place] if rule not in own)
+            # A sample is too small for "auto" ever to choose the GPU, but a worker must never try.
+            return Recipe(Request(api, device="cpu"), self.settings.min_uses, self.settings.sample, Rules(own, shared))
+
+        return {api: recipe(api, found) for api, found in located.items()}
+
+    def _stamps(self, view: View, located: Mapping[str, Located], recipes: Mapping[str, Recipe]) -> dict[str, bytes]:
         """For each API, a digest of all that its entry depends on."""
         shared = digest(declarations_digest(view), [corpus.name for corpus in view.corpora])
 
@@ -125,7 +156,7 @@ class Miner:
 
         def of_api(api: str, found: Located) -> bytes:
             files = "".join(sorted(map(of_file, {file for file, _ in found.places})))
-            return digest(shared, self._recipe(api), files, found.unresolved).encode()
+            return digest(shared, recipes[api], files, found.unresolved).encode()
 
         return {api: of_api(api, found) for api, found in located.items()}
 
@@ -154,7 +185,7 @@ def _finish(view: View, jobs: list[_Job]) -> list[_Outcome]:
         try:
             entry, fresh = _entry(view, job)
             mined = _mined(view, credited(entry, view.provenance)) if entry and entry.sections else None
-            outcomes.append(_Outcome(mined, fresh, entry.notes if entry else ()))
+            outcomes.append(_Outcome(mined, fresh, entry.notes if entry else (), is_empty=bool(entry and not mined)))
         except (SourcesChangedError, MemoryError):
             raise
         except Exception as error:  # mined code holds anything, and it may cost only this page

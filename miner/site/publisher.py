@@ -30,12 +30,21 @@ class Publisher:
         pages.check_templates(order.templates)
         self.miner = Miner(Census.take(scope, executor, self.prefixes), order.settings, order.device, executor)
         self.mined = self._mine()
-        self.miner.notes += self._idle_settings()
-        if not self.mined:
-            named, others = ", ".join(self.prefixes[:_TITLED_PREFIXES]), self.prefixes[_TITLED_PREFIXES:]
-            what = f"API of {named}{' and others' * bool(others)}" if named else "API"
-            hints = [*self.miner.notes, "`apimine apis` lists what is used, and `--min-uses` lowers the bar."]
-            raise NoUsesError(scope.nothing(f"{what} with {counted(order.settings.min_uses, 'use')} or more"), hints)
+        self.miner.notes += self.miner.idle_settings(self.mined)
+
+    def nothing_to_publish(self) -> NoUsesError:
+        named, others = ", ".join(self.prefixes[:_TITLED_PREFIXES]), self.prefixes[_TITLED_PREFIXES:]
+        what = f"API of {named}{' and others' * bool(others)}" if named else "API"
+        hints = [*self.miner.notes, "`apimine apis` lists what is used, and `--min-uses` lowers the bar."]
+        uses = counted(self.order.settings.min_uses, "use")
+        return NoUsesError(self.scope.nothing(f"{what} with {uses} or more"), hints)
+
+    def hides_any(self, names: Iterable[str]) -> bool:
+        """Whether one of these files of a site is the page of an API that apimine.toml hides."""
+        census = self.miner.census
+        apis = [*filter(census.hidden(self.order.settings.hide), census.languages), *self.miner.withheld]
+        pages = {name.removeprefix(javadoc.SITE).rpartition(".")[0] + "." for name in names}
+        return any(addresses.api_path(api, "") in pages for api in apis)
 
     def files(self) -> Iterator[tuple[str, bytes]]:
         folder = javadoc.SITE if self.order.javadoc else ""
@@ -67,15 +76,6 @@ class Publisher:
             empty = [prefix for prefix, found in under.items() if mined.keys().isdisjoint(found)]
             self.miner.notes += [f"{prefix} has no API with enough uses" for prefix in empty if mined]
         return mined
-
-    def _idle_settings(self) -> Iterator[str]:
-        """A slip in `hide` would publish what was meant to be left out."""
-        census = self.miner.census
-        for prefix in self.order.settings.hide:
-            if not any(map(census.hidden([prefix]), census.languages)):
-                yield f"apimine.toml: hide names {prefix}, which fits no API that is used"
-        for api in sorted(self.miner.rules.keys() - census.languages.keys() - self.mined.keys()):
-            yield f"apimine.toml: a rule names {api}, which is not used"
 
     def _pages(self) -> Iterator[tuple[str, str]]:
         order, contents = self.order, self._contents()

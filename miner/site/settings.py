@@ -34,6 +34,10 @@ class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         """The path may lack leading folders, which often hold a version."""
         return any(f"/{name}".endswith(f"/{self.use}") for name in (path, f"{path}#{function}"))
 
+    def names_file(self, path: str) -> bool:
+        """Whether it names this file, or a function in it."""
+        return self.names(path, self.use.rpartition("#")[2])
+
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
     title: str = ""

@@ -31,10 +31,13 @@ def test_only_its_own_files_change(site):
     assert (site / "same.css").stat().st_ino == untouched
 
 
-def test_an_edited_file_is_not_removed(site):
+def test_a_dropped_file_that_was_edited_moves_out_of_the_site(site, private_home, caplog):
     write(site, {"a/b/gone.html": "edited"})
-    Folder(site).write(NEW)
-    assert (site / "a/b/gone.html").read_text() == "edited"
+    assert Folder(site).write(NEW).removed == 1
+    assert contents(site).keys() == {MANIFEST, *dict(NEW)}
+    [copy] = private_home.rglob("gone.html")
+    assert copy.read_text() == "edited"
+    assert f"to {copy.parents[2]}" in caplog.text
 
 
 def test_a_foreign_folder_is_refused(project):
