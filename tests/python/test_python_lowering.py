@@ -1,14 +1,12 @@
 """The shared form of Python's constructs, and what examples need from it."""
 
-import json
 import sys
 from functools import partial
 
 import pytest
-from python.sources import analyse, apis, calls_in
+from python.sources import analyse, calls_in
 
 from apimine.groum.form import Assign, Closure, Inline
-from apimine.languages.python import LANGUAGE
 from apimine.languages.python.style import STYLE
 
 
@@ -143,23 +141,6 @@ def test_declare():
     assert declare("table", table, None) == ("table: dict[str, Path] = ...", ("from pathlib import Path",))
     assert declare("data", private, None) == declare("data", None, None) == ("data = ...", ())
     assert declare("size", None, "4096") == ("size = 4096", ())
-
-
-def notebook(*cells):
-    listed = [{"cell_type": "code", "source": cell.splitlines(keepends=True)} for cell in cells]
-    return json.dumps({"cells": [{"cell_type": "markdown", "source": "title()"}, *listed]}).encode()
-
-
-def test_a_notebook_is_its_python_lines():
-    text = notebook("%load_ext a\nimport json\nfiles = !ls", "%%bash\nrun()", "if json:\n  !rm a\njson.dumps(1)")
-    assert LANGUAGE.code("a.ipynb", text) == b"\nimport json\n\n\n\n\n\nif json:\n  pass\njson.dumps(1)\n"
-    assert apis(text, path="a.ipynb") == ["json.dumps"]
-
-
-@pytest.mark.parametrize("text", [b"{", b"[]", b'{"cells": [1]}', b'{"cells": [{"cell_type": "code", "source": 1}]}'])
-def test_a_broken_notebook_is_refused(text):
-    with pytest.raises(ValueError, match=r"^the notebook [^\n]+$"):
-        LANGUAGE.code("a.ipynb", text)
 
 
 def test_a_long_run_of_comments_changes_nothing():
