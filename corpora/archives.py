@@ -13,6 +13,7 @@ from apimine.corpora.base import CorpusError, Entry, FileListing, Problem, Prove
 from apimine.corpora.files import as_unicode, reason
 from apimine.corpora.ondisk import OneFile
 from apimine.corpora.projects import Projects, describes_project, folders_above
+from apimine.corpora.walk import SKIPPED_FOLDERS
 
 if TYPE_CHECKING:
     from mmap import mmap
@@ -20,7 +21,8 @@ if TYPE_CHECKING:
 
 _STORED, _DEFLATED = 0, 8
 _LOCAL_HEADER = struct.Struct("<26xHH")  # ends with the lengths of the name and the extra field
-_NOT_SOURCE = ("/__MACOSX/", "/.git/", "/.hg/", "/.svn/", "/._")  # "._" files are macOS's resource forks
+# "._" files are macOS's resource forks.
+_NOT_SOURCE = ("/__MACOSX/", "/._", *(f"/{name}/" for name in SKIPPED_FOLDERS if name.startswith(".")))
 
 
 class Archive(OneFile):
@@ -30,8 +32,8 @@ class Archive(OneFile):
         if hidden := self._hidden:
             entries = [entry for entry in entries if not entry.path.startswith(hidden)]
         return FileListing(
-            [entry for entry in entries if entry.size <= limits.MAX_FILE],
-            [Problem(entry.path, limits.TOO_LARGE) for entry in entries if entry.size > limits.MAX_FILE],
+            [entry for entry in entries if _fits(entry)],
+            [Problem(entry.path, limits.too_large(entry.path)) for entry in entries if not _fits(entry)],
         )
 
     def project(self, path: str) -> str:
@@ -47,7 +49,9 @@ class Archive(OneFile):
 
     def declared_licence(self, path: str) -> str | None:
         """The licence of the distribution that a file belongs to."""
-        return self._projects.declared_licence(self._projects.find(path))
+        project = self._projects.find(path)
+        of_source_archive = path.partition("/")[0] + "/PKG-INFO"
+        return self._projects.declared_licence(project._replace(metadata=project.metadata or of_source_archive))
 
     @abstractmethod
     def _entries(self, suffixes: tuple[str, ...]) -> Iterable[Entry]: ...
@@ -94,8 +98,8 @@ class Zip(Archive):
         from isal import isal_zlib  # twice as fast as zlib
 
         member = self._members.get(path)
-        if member is None or member.file_size > limits.MAX_FILE:
-            raise CorpusError(f"{self.name}: {path} is {limits.TOO_LARGE if member else 'missing'}")
+        if member is None or member.file_size > limits.max_size(path):
+            raise CorpusError(f"{self.name}: {path} is {limits.too_large(path) if member else 'missing'}")
         with self._reading(path):
             if member.flag_bits & 1:
                 raise ValueError("it is encrypted")
@@ -103,7 +107,7 @@ class Zip(Archive):
                 raise ValueError("only stored and deflated entries are supported")
             offset = member.header_offset
             start = offset + _LOCAL_HEADER.size + sum(_LOCAL_HEADER.unpack_from(self._bytes, offset))
-            content = self._bytes[start : start + min(member.compress_size, 2 * limits.MAX_FILE)]
+            content = self._bytes[start : start + min(member.compress_size, 2 * limits.max_size(path))]
             if member.compress_type == _DEFLATED:
                 content = isal_zlib.decompressobj(-15).decompress(content, member.file_size + 1)
             if len(content) != member.file_size or isal_zlib.crc32(content) != member.CRC:
@@ -116,7 +120,7 @@ class Zip(Archive):
             for path, member in self._members.items()
             if path.lower().endswith(suffixes)
         ]
-        expanded = sum(entry.size for entry in entries if entry.size <= limits.MAX_FILE)
+        expanded = sum(entry.size for entry in entries if _fits(entry))
         self._check_totals(len(self._members), expanded, len(self._bytes))
         return entries
 
@@ -150,7 +154,8 @@ class Tar(Archive):
         if path not in self._packed and not self._was_scanned(path):
             self._scan(("." + path.rpartition(".")[2].lower(),))
         if path not in self._packed:
-            raise CorpusError(f"{self.name}: {path} is {limits.TOO_LARGE if path in self._members else 'missing'}")
+            why = limits.too_large(path) if path in self._members else "missing"
+            raise CorpusError(f"{self.name}: {path} is {why}")
         return isal_zlib.decompress(self._packed[path])
 
     def _entries(self, suffixes: tuple[str, ...]) -> Iterable[Entry]:
@@ -188,7 +193,7 @@ class Tar(Archive):
                     continue
                 members[path] = self._members.get(path) or Entry(path, "", member.size)
                 wanted = path.lower().endswith(suffixes) or describes_project(path.rpartition("/")[2])
-                if wanted and member.size <= limits.MAX_FILE and (file := archive.extractfile(member)):
+                if wanted and member.size <= limits.max_size(path) and (file := archive.extractfile(member)):
                     content = file.read()
                     members[path] = Entry(path, blake2b(content, digest_size=12).hexdigest(), member.size)
                     packed[path] = isal_zlib.compress(content, 1)
@@ -213,6 +218,10 @@ class Tar(Archive):
     @cached_property
     def _scanned(self) -> set[str]:
         return set()
+
+
+def _fits(entry: Entry) -> bool:
+    return entry.size <= limits.max_size(entry.path)
 
 
 def _clean(name: str) -> str:

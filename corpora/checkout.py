@@ -1,15 +1,17 @@
-"""Revision and upstream links of a git checkout, without letting its configuration or hooks run anything."""
+"""The revision, upstream links and tracked files of a git checkout."""
 
 import os
 import re
+from bisect import bisect_left
 from functools import cached_property
 from pathlib import Path
 
-from apimine.corpora.files import read_optional
+from apimine.corpora import gitdata
+from apimine.corpora.files import read_optional, stamp_if_any
 from apimine.corpora.limits import MB
 
 COMMIT = r"[0-9a-f]{40}(?:[0-9a-f]{24})?"
-_ALGORITHMS = {40: "sha1", 64: "sha256"}
+ALGORITHMS = {40: "sha1", 64: "sha256"}
 _LINE_LINKS = {
     "github.com": "blob/{revision}/{path}#L{{line}}",
     "gitlab.com": "-/blob/{revision}/{path}#L{{line}}",
@@ -32,12 +34,13 @@ def blob_hash(content: bytes, digits: int) -> str:
     """Git's name for a file's content."""
     import hashlib
 
-    return hashlib.new(_ALGORITHMS[digits], b"blob %d\0%b" % (len(content), content)).hexdigest()
+    return hashlib.new(ALGORITHMS[digits], b"blob %d\0%b" % (len(content), content)).hexdigest()
 
 
 class Checkout:
     def __init__(self, root: Path) -> None:
         self.root = root
+        self.is_index_unreadable = False  # known once `tracks` has been asked
         own = root / ".git"
         if pointer := read_optional(own).strip():  # a submodule or a linked work tree
             own = root / pointer.removeprefix("gitdir:").strip()
@@ -47,15 +50,16 @@ class Checkout:
     @cached_property
     def revision(self) -> str | None:
         head = read_optional(self._own / "HEAD").strip()
-        if head.startswith("ref: refs/"):
+        if self._extension("refstorage") == "reftable":
+            head = gitdata.reftable_head(self._own, self._shared, self._algorithm) or ""
+        elif head.startswith("ref: refs/"):
             branch = head.removeprefix("ref: ")
             head = read_optional(self._shared / branch).strip() or self._packed(branch)
         return head if re.fullmatch(COMMIT, head) else None
 
     @cached_property
     def remote(self) -> str:
-        config = read_optional(self._shared / "config")
-        sections = re.findall(r'(?m)^[ \t]*\[remote "(.*)"\]([^\[]*)', config)
+        sections = re.findall(r'(?m)^[ \t]*\[remote "(.*)"\]([^\[]*)', self._config)
         urls = {name: url[1] for name, body in sections if (url := re.search(r'(?m)^[ \t]*url *= *"?([^\s"]+)', body))}
         return urls.get("origin") or next(iter(urls.values()), "")
 
@@ -70,6 +74,36 @@ class Checkout:
                 return self.revision, line_link(self.remote, self.revision, path)
         return self.revision, None
 
+    def tracks(self, path: str) -> bool:
+        """Whether git's index has this file, or a file in this folder. The path is absolute, with forward slashes."""
+        inside, tracked = os.fsencode(path.removeprefix(self.root.as_posix()).lstrip("/")), self._tracked
+
+        def first_from(start: bytes) -> bytes:
+            position = bisect_left(tracked, start)
+            return tracked[position] if position < len(tracked) else b""
+
+        return first_from(inside) == inside or first_from(inside + b"/").startswith(inside + b"/")
+
+    @cached_property
+    def _tracked(self) -> list[bytes]:
+        if not os.path.isfile(index := self._own / "index"):
+            return []
+        paths = gitdata.tracked_paths(self._own, self._shared, self._algorithm, stamp_if_any(str(index)))
+        self.is_index_unreadable = paths is None
+        return paths or []
+
+    @cached_property
+    def _config(self) -> str:
+        return read_optional(self._shared / "config")
+
+    @property
+    def _algorithm(self) -> str:
+        return "sha256" if self._extension("objectformat") == "sha256" else "sha1"
+
+    def _extension(self, name: str) -> str:
+        setting = re.search(rf"(?im)^[ \t]*{name} *= *(\w+)", self._config)
+        return setting[1] if setting else ""
+
     def _packed(self, branch: str) -> str:
         packed = read_optional(self._shared / "packed-refs", 200 * MB)
         before, found, _ = packed.partition(f" {branch}\n")
@@ -77,23 +111,4 @@ class Checkout:
 
     @cached_property
     def _blobs(self) -> dict[str, str] | None:
-        """Each committed file's hash. Git runs in an empty repository of ours that only borrows the objects."""
-        import subprocess
-        import tempfile
-
-        algorithm = _ALGORITHMS[len(self.revision or "")]
-        environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-        environment["GIT_OBJECT_DIRECTORY"] = str(self._shared / "objects")
-        try:
-            with tempfile.TemporaryDirectory() as empty:
-                Path(empty, "refs").mkdir()
-                Path(empty, "HEAD").write_text("ref: refs/heads/main\n")
-                Path(empty, "config").write_text(
-                    f"[core]\nrepositoryformatversion = 1\nbare = true\n[extensions]\nobjectformat = {algorithm}\n"
-                )
-                command = ["git", f"--git-dir={empty}", "ls-tree", "-r", "-z", str(self.revision)]
-                tree = subprocess.run(command, env=environment, cwd=empty, capture_output=True, check=True, timeout=30)
-        except (OSError, ValueError, subprocess.SubprocessError):
-            return None
-        rows = (row.partition("\t") for row in tree.stdout.decode(errors="replace").split("\0"))
-        return {path: details.rpartition(" ")[2] for details, _, path in rows}
+        return gitdata.committed_blobs(self._shared, self._algorithm, str(self.revision))

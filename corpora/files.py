@@ -4,6 +4,7 @@ import os
 import stat
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from apimine.corpora.base import CorpusError
@@ -99,3 +100,17 @@ def write_atomically(path: Path, pieces: Iterable[bytes], mode: int = 0o600) -> 
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def remove_tree(folder: Path) -> None:
+    """Deletes as much of a folder as it can, and follows no link."""
+    import shutil
+
+    shutil.rmtree(folder, ignore_errors=True)
+    # Windows deletes no read-only file, and git makes its objects read-only.
+    for parent, _, names in () if os.path.islink(folder) else os.walk(folder):
+        for path in (os.path.join(parent, name) for name in names):
+            with suppress(OSError):
+                if not os.path.islink(path):
+                    os.chmod(path, stat.S_IREAD | stat.S_IWRITE)
+    shutil.rmtree(folder, ignore_errors=True)

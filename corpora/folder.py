@@ -10,7 +10,7 @@ from apimine.corpora.base import Entry, FileListing, Problem, Provenance, Survey
 from apimine.corpora.checkout import Checkout
 from apimine.corpora.files import as_unicode, digest, file_stamp, read_file
 from apimine.corpora.ignore import enclosing_checkout
-from apimine.corpora.limits import MAX_FILE, TOO_LARGE
+from apimine.corpora.limits import max_size, too_large
 from apimine.corpora.ondisk import OnDisk
 from apimine.corpora.projects import Projects, describes_project, folders_above
 from apimine.corpora.walk import Walk
@@ -28,7 +28,7 @@ class Folder(OnDisk):
         return Walk(self._root, suffixes, self._skip).listing
 
     def read(self, path: str) -> bytes:
-        return read_file(self._on_disk(path))
+        return read_file(self._on_disk(path), max_size(path))
 
     def fingerprint(self, language: str, suffixes: tuple[str, ...]) -> str:
         return self.survey({language: suffixes}).fingerprint
@@ -42,7 +42,7 @@ class Folder(OnDisk):
             entries = [entry for entry in walk.listing.entries if entry.path.lower().endswith(suffixes)]
             return FileListing(entries, walk.listing.problems)
 
-        return Survey(self._digest(walk.listing, walk.checkouts, walk.marks), listing)
+        return Survey(self._digest(walk.listing, [checkout.root for checkout in walk.checkouts], walk.marks), listing)
 
     def project(self, path: str) -> str:
         return self._projects.find(path).name
@@ -91,7 +91,7 @@ class Folder(OnDisk):
     @cached_property
     def _outer(self) -> Path | None:
         """The checkout that this folder is a part of."""
-        return enclosing_checkout(self._root)[0]
+        return enclosing_checkout(self._root)
 
     @cached_property
     def _inside_outer(self) -> str:
@@ -117,8 +117,8 @@ class SingleFile(Folder):
         if not self._file.lower().endswith(tuple(suffix.lower() for suffix in suffixes)):
             return FileListing([], [])
         stamp, size = file_stamp(self.path), self.path.stat().st_size
-        if size > MAX_FILE:
-            return FileListing([], [Problem(as_unicode(self._file), TOO_LARGE)])
+        if size > max_size(self._file):
+            return FileListing([], [Problem(as_unicode(self._file), too_large(self._file))])
         return FileListing([Entry(as_unicode(self._file), stamp, size)], [])
 
     def fingerprint(self, language: str, suffixes: tuple[str, ...]) -> str:

@@ -22,6 +22,10 @@ def cache_dir() -> Path:
     return platformdirs.user_cache_path("apimine", appauthor=False)
 
 
+def http_cache_dir() -> Path:
+    return cache_dir() / "http"
+
+
 def _home() -> Path | None:
     home = os.environ.get("APIMINE_HOME")
     return Path(home).expanduser().absolute() if home else None

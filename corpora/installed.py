@@ -9,7 +9,10 @@ from typing import NamedTuple
 from apimine.corpora.base import CorpusError
 from apimine.corpora.files import read_optional
 
-_JDK_HOMES = ("usr/lib/jvm/*", "Library/Java/JavaVirtualMachines/*/Contents/Home")
+_MACOS_JDKS = "Library/Java/JavaVirtualMachines/*/Contents/Home"
+_SYSTEM_JDKS = ("usr/lib/jvm/*", "usr/lib64/jvm/*", "usr/java/*", _MACOS_JDKS)
+_WINDOWS_JDKS = ("*/*[Jj][Dd][Kk]*", "Zulu/*")  # under Program Files, in a folder of each vendor
+_USER_JDKS = (".jdks/*", ".sdkman/candidates/java/*", "scoop/apps/*jdk*/current", _MACOS_JDKS)
 _ASK_PYTHON = "import sys; print(sys.executable)"
 
 
@@ -30,8 +33,18 @@ def find_jdk() -> Jdk | None:
     homes += [program.resolve().parent.parent for name in ("javac", "java") for program in _on_path(name)]
     if jdk := next(filter(None, map(_jdk_at, homes)), None):
         return jdk
-    others = filter(None, (_jdk_at(home) for pattern in _JDK_HOMES for home in sorted(Path("/").glob(pattern))))
-    return max(others, key=lambda jdk: int(jdk.version or 0), default=None)
+    return max(filter(None, map(_jdk_at, _usual_jdk_homes())), key=lambda jdk: int(jdk.version or 0), default=None)
+
+
+def _usual_jdk_homes() -> Iterator[Path]:
+    roots = [
+        ("/", _SYSTEM_JDKS),
+        (os.environ.get("PROGRAMFILES"), _WINDOWS_JDKS),
+        (os.path.expanduser("~"), _USER_JDKS),
+    ]
+    for root, patterns in roots:
+        for pattern in patterns:
+            yield from sorted(Path(root).glob(pattern)) if root else ()
 
 
 def _jdk_at(home: Path) -> Jdk | None:

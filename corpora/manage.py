@@ -10,7 +10,8 @@ from typing import NamedTuple
 from apimine.corpora import store
 from apimine.corpora.base import CorpusError
 from apimine.corpora.defaults import configured
-from apimine.corpora.files import as_unicode
+from apimine.corpora.files import as_unicode, remove_tree
+from apimine.corpora.home import http_cache_dir
 from apimine.corpora.local import open_corpus
 from apimine.corpora.ondisk import OneFile
 from apimine.corpora.settings import declared
@@ -91,6 +92,11 @@ def remove(names: Sequence[str], progress: Progress) -> list[Outcome]:
     with store.editing(progress.note) as edit:
         records = _named(edit, names)
         edit.drop({record.name for record in records})
+        if any(record.kind == "github-search" for record in records):
+            remove_tree(http_cache_dir())  # it holds a copy of each file that the search found
+    for record in records:
+        if record.download and os.path.exists(record.path):
+            progress.note(f"{record.path} could not be deleted; the next corpus add, update or remove tries again")
     return [Outcome(record, "removed") for record in records]
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from apimine.corpora.base import CorpusError, Entry, FileListing, Problem, Provenance, Survey
 from apimine.corpora.files import read_file
-from apimine.corpora.limits import MAX_FILE, MAX_SNIPPET_FILE, TOO_LARGE
+from apimine.corpora.limits import MAX_FILE, MAX_SNIPPET_FILE, too_large
 from apimine.corpora.ondisk import OneFile
 from apimine.corpora.text import decode
 
@@ -131,7 +131,7 @@ def _parse(line: str) -> tuple[str, Snippet]:
         raise ValueError('expected one object a line, with a string "code"')
     code = record["code"].encode(errors="replace")
     if len(code) > MAX_FILE:
-        raise ValueError(TOO_LARGE)
+        raise ValueError(too_large())
     language = _label(record.get("language")).lower().strip().rstrip("0123456789. ")  # as in "Python 3"
     project, description = _label(record.get("project")), _label(record.get("description"))
     return without_root(_label(record.get("id"))), Snippet(language, code, without_root(project), description)

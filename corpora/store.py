@@ -10,7 +10,7 @@ from typing import NamedTuple, get_type_hints
 
 from apimine.corpora.archives import Zip
 from apimine.corpora.base import Corpus, CorpusError, Provenance
-from apimine.corpora.files import read_file, reason, write_atomically
+from apimine.corpora.files import read_file, reason, remove_tree, write_atomically
 from apimine.corpora.home import data_dir
 from apimine.corpora.limits import MB
 from apimine.corpora.local import open_corpus
@@ -48,6 +48,9 @@ class Record(NamedTuple):
         if self.kind == "maven":
             project = ":".join(self.source.split(":")[1:3])
             return View(Zip(self.path, self.name), "java", Provenance(project, self.revision, self.licence))
+        if self.kind == "pypi" and self.path.suffix != ".whl":  # a source archive
+            project = self.source.removeprefix("pypi:").partition("==")[0]
+            return View(open_corpus(self.path, self.name), "python", Provenance(project, self.revision, self.licence))
         return open_corpus(self.path, self.name)
 
 
@@ -108,14 +111,12 @@ class Edit:
 
     def sweep(self) -> None:
         """Deletes the downloads that no record names: old versions, and what a failed or killed run left."""
-        import shutil
-
         # From the file, since an interrupt may have come between writing it and noting that.
         root = downloads().resolve()
         used = {folder for record in load() for path in [record.path.resolve()] for folder in (path, *path.parents)}
         for folder in root.glob("*"):
             if re.fullmatch(_DOWNLOAD, folder.name) and folder not in used:
-                shutil.rmtree(folder, ignore_errors=True)  # follows no link; what stays goes the next time
+                remove_tree(folder)  # what stays goes the next time
 
     def _save(self, records: dict[str, Record]) -> None:
         stored = {"version": VERSION, "corpora": [records[name]._asdict() for name in sorted(records)]}

@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Callable, Mapping
+from dataclasses import asdict
 from functools import cached_property, partial
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from apimine.corpora.archives import Zip
 from apimine.corpora.base import Corpus, CorpusError, FileListing, Problem, Provenance, Survey
@@ -86,16 +87,41 @@ class Gathered(Zip):
     """Files from many projects, with a manifest of where each one came from."""
 
     MANIFEST = "origins.json"
+    VERSION = 1
+
+    @classmethod
+    def manifest(cls, origins: Mapping[str, Provenance]) -> str:
+        files = {path: asdict(origin) for path, origin in origins.items()}
+        return json.dumps({"version": cls.VERSION, "files": files}, sort_keys=True)
+
+    def listing(self, language: str, suffixes: tuple[str, ...]) -> FileListing:
+        found = super().listing(language, suffixes)
+        if not self._origins.keys() >= {entry.path for entry in found.entries}:
+            raise self._damaged()
+        return found
 
     def project(self, path: str) -> str:
         return self.provenance(path).project
 
     def provenance(self, path: str) -> Provenance:
-        return Provenance(**self._origins[path])
+        return self._origins[path]
 
     @cached_property
-    def _origins(self) -> Any:
-        return json.loads(self.read(self.MANIFEST))
+    def _origins(self) -> dict[str, Provenance]:
+        try:
+            stored = json.loads(self.read(self.MANIFEST))
+            if "version" not in stored:  # apimine 0.2.0 wrote only the files, whose paths all have a slash
+                stored = {"version": 1, "files": stored}
+            if stored["version"] > self.VERSION:
+                raise CorpusError(
+                    f"{self.name}: stored by a newer apimine (format {stored['version']}); upgrade apimine"
+                )
+            return {path: Provenance(**origin) for path, origin in stored["files"].items()}
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise self._damaged() from error
+
+    def _damaged(self) -> CorpusError:
+        return CorpusError(f"{self.name}: its {self.MANIFEST} is damaged; remove the corpus and add it again")
 
 
 class Unavailable(Corpus):

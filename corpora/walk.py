@@ -5,21 +5,24 @@ import stat
 from pathlib import Path
 
 from apimine.corpora.base import CorpusError, Entry, FileListing, Problem
+from apimine.corpora.checkout import Checkout
 from apimine.corpora.files import as_unicode, reason, settle, stamp
-from apimine.corpora.ignore import Rules, checkout_rules, enclosing_checkout, is_ignored, read_rules
-from apimine.corpora.limits import MAX_FILE, TOO_LARGE
+from apimine.corpora.ignore import ENVIRONMENT_MARKERS, Ignores, ignores_above
+from apimine.corpora.limits import max_size, too_large
+from apimine.corpora.links import LEADS_OUT, VERSION_CONTROL, leaves_project
 from apimine.corpora.projects import describes_project
 
-SKIPPED_FOLDERS = frozenset({".git", ".hg", ".svn", ".bzr", ".jj", "_darcs", "CVS", "__pycache__"})
-_ENVIRONMENT_MARKERS = frozenset({"pyvenv.cfg", "conda-meta"})
-_SKIP_MARKERS = _ENVIRONMENT_MARKERS | {".apimine-ignore"}
+# Jupyter and its language server keep older copies of notebooks and scripts in the last two.
+SKIPPED_FOLDERS = VERSION_CONTROL | {"__pycache__", ".ipynb_checkpoints", ".virtual_documents"}
+_SKIP_MARKERS = ENVIRONMENT_MARKERS | {".apimine-ignore"}
+_NEEDS_GIT = "git is missing or cannot read the checkout's index, so committed files may be among them"
 
 
 class Walk:
     """One pass over a folder: its listing, and the state of everything that provenance rests on."""
 
     def __init__(self, root: Path, suffixes: tuple[str, ...], skip: frozenset[str]) -> None:
-        self.checkouts: list[Path] = []
+        self.checkouts: list[Checkout] = []
         self.marks: list[str] = []
         self._root = root.as_posix().rstrip("/") + "/"
         self._suffixes = tuple(suffix.lower() for suffix in suffixes)
@@ -27,20 +30,24 @@ class Walk:
         self._entries: list[Entry] = []
         self._problems: list[Problem] = []
         self._seen: set[tuple[int, int]] = set()
-        self._links: list[tuple[str, Rules]] = []
+        self._links: list[tuple[str, Ignores]] = []
         self._newest = 0
 
-        self._descend(root.as_posix(), enclosing_checkout(root)[1])
+        outer = ignores_above(root)
+        self._descend(root.as_posix(), outer)
         # Links go last, so that a file keeps its real name. The list grows meanwhile.
-        for link, rules in self._links:
-            self._follow(link, rules)
+        for link, ignores in self._links:
+            self._follow(link, ignores)
+        for checkout in (outer.checkout, *self.checkouts):
+            if checkout and checkout.is_index_unreadable:
+                self._problems.append(Problem(f"the ignored files of {as_unicode(checkout.root.name)}", _NEEDS_GIT))
         settle(self._newest)
         self.listing = FileListing(sorted(self._entries), sorted(self._problems))
 
-    def _descend(self, top: str, rules: Rules) -> None:
-        pending = [(top, rules)]
+    def _descend(self, top: str, ignores: Ignores) -> None:
+        pending = [(top, ignores)]
         while pending:
-            folder, rules = pending.pop()
+            folder, ignores = pending.pop()
             try:
                 if not self._is_new(os.stat(folder)):
                     continue
@@ -52,48 +59,50 @@ class Walk:
                 self._report(folder, reason(error))
                 continue
             if self._is_root(folder) or not _is_left_out(folder, children):
-                pending += reversed(self._scan(folder, children, rules))
+                pending += reversed(self._scan(folder, children, ignores))
 
-    def _scan(self, folder: str, children: dict[str, os.DirEntry[str]], rules: Rules) -> list[tuple[str, Rules]]:
+    def _scan(self, folder: str, children: dict[str, os.DirEntry[str]], ignores: Ignores) -> list[tuple[str, Ignores]]:
         """Takes a folder's files and returns its subfolders."""
-        if ".git" in children:
-            self.checkouts.append(Path(folder))
-            rules = checkout_rules(folder)
-        # An environment ignores all of itself, but here the user has named it.
-        if ".gitignore" in children and _ENVIRONMENT_MARKERS.isdisjoint(children):
-            rules = read_rules(folder) + rules
+        ignores = ignores.with_files_of(folder, children)
+        if ".git" in children and ignores.checkout:
+            self.checkouts.append(ignores.checkout)
         subfolders, prefix = [], folder.rstrip("/") + "/"
         for name in sorted(children):
             child, path = children[name], prefix + name
             if child.is_dir(follow_symlinks=False):
-                if not self._skips_folder(path, rules):
-                    subfolders.append((path, rules))
+                if (inside := self._enter(path, ignores)) is not None:
+                    subfolders.append((path, inside))
                 continue
             if child.is_symlink():
-                self._links.append((path, rules))
-            elif name.lower().endswith(self._suffixes):
-                self._add(path, rules)
+                self._links.append((path, ignores))
+            elif self._is_wanted(path, ignores):
+                self._add(path)
             if describes_project(name):
                 self._mark(path)
         return subfolders
 
-    def _skips_folder(self, path: str, rules: Rules) -> bool:
-        return path.rpartition("/")[2] in SKIPPED_FOLDERS or path in self._skip or is_ignored(rules, path, True)
+    def _enter(self, folder: str, ignores: Ignores) -> Ignores | None:
+        is_skipped = folder.rpartition("/")[2] in SKIPPED_FOLDERS or folder in self._skip
+        return None if is_skipped else ignores.enter(folder)
 
-    def _follow(self, link: str, rules: Rules) -> None:
-        if not os.path.isdir(link):
-            if link.lower().endswith(self._suffixes):
-                self._add(link, rules)
-            return
-        target = Path(link).resolve()
-        # Inside the root it was walked or left out on purpose; above the root it would take in the neighbours.
-        related = target.is_relative_to(self._root) or Path(self._root).is_relative_to(target)
-        if not related and not self._skips_folder(link, rules):
-            self._descend(link, rules)
+    def _is_wanted(self, file: str, ignores: Ignores) -> bool:
+        return file.lower().endswith(self._suffixes) and not ignores.skips(file)
 
-    def _add(self, path: str, rules: Rules) -> None:
-        if rules and is_ignored(rules, path, False):
+    def _follow(self, link: str, ignores: Ignores) -> None:
+        is_folder, target = os.path.isdir(link), Path(os.path.realpath(link))
+        inside = self._enter(link, ignores) if is_folder else ignores
+        if inside is None or not (is_folder or self._is_wanted(link, ignores)):
             return
+        if is_folder and target.is_relative_to(self._root):
+            return  # it was walked, or left out on purpose
+        if leaves_project(Path(link), Path(self._root)):
+            self._report(link, LEADS_OUT)
+        elif not is_folder:
+            self._add(link)
+        elif not Path(self._root).is_relative_to(target):  # a folder above would take in the neighbours
+            self._descend(link, inside)
+
+    def _add(self, path: str) -> None:
         try:
             status = os.stat(path)
         except OSError as error:
@@ -101,8 +110,8 @@ class Walk:
             return
         if not stat.S_ISREG(status.st_mode):
             self._report(path, "not a regular file")
-        elif status.st_size > MAX_FILE:
-            self._report(path, TOO_LARGE)
+        elif status.st_size > max_size(path):
+            self._report(path, too_large(path))
         elif self._is_new(status):
             self._newest = max(self._newest, status.st_ctime_ns)
             self._entries.append(Entry(as_unicode(path[len(self._root) :]), stamp(status), status.st_size))

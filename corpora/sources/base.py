@@ -37,14 +37,14 @@ class Fetched(NamedTuple):
     licence: str | None = None
 
 
-def run(command: Sequence[str], what: str, folder: Path, environment: Mapping[str, str]) -> str:
+def run(command: Sequence[str], what: str, folder: Path, environment: Mapping[str, str], answers: str = "") -> str:
     """Runs git or pip and returns its output; a failure becomes one line that starts with `what`."""
     try:
         result = subprocess.run(
             command,
             cwd=folder,
             env=environment,
-            stdin=subprocess.DEVNULL,
+            input=answers,
             capture_output=True,
             text=True,
             errors="replace",

@@ -5,6 +5,8 @@ import re
 import subprocess
 
 from apimine.corpora.base import CorpusError
+from apimine.corpora.checkout import ALGORITHMS
+from apimine.corpora.files import remove_tree
 from apimine.corpora.folder import Folder
 from apimine.corpora.limits import MAX_ARCHIVE_ENTRIES, MAX_EXPANDED, MB
 from apimine.corpora.sources.base import Fetched, Job, run
@@ -15,6 +17,7 @@ _SETTINGS = (
     f"core.hooksPath={os.devnull}",
     "core.fsmonitor=false",
     "core.symlinks=false",  # a link in the repository must not lead to the user's files
+    "core.longpaths=true",  # for Windows; the user's own setting is not read during the checkout
     "http.lowSpeedLimit=1",
     "http.lowSpeedTime=60",
     "gc.auto=0",
@@ -34,17 +37,23 @@ def fetch(job: Job) -> Fetched | None:
     def git(environment: dict[str, str], *arguments: str) -> str:
         return run([*_GIT, *arguments], str(job.source), job.folder, environment)
 
-    git(offline, "init", "--quiet", "--template=")
-    git(offline, "remote", "add", "origin", url)
-    may_be_commit = re.fullmatch(r"[0-9a-f]{7,64}", ref)
-    if known := job.known_revision:
-        if may_be_commit and known.startswith(ref):
-            return None
-        listed = git(online, "ls-remote", "origin", ref, ref + "^{}").splitlines()
-        commits = {name: commit for commit, _, name in (line.partition("\t") for line in listed)}
-        names = (ref, f"refs/tags/{ref}^{{}}", f"refs/tags/{ref}", f"refs/heads/{ref}")  # in git's own order
-        if next(filter(None, map(commits.get, names)), None) == known:
-            return None
+    def start_repository(algorithm: str) -> None:
+        remove_tree(job.folder / ".git")
+        git(offline, "init", "--quiet", "--template=", f"--object-format={algorithm}")
+        git(offline, "remote", "add", "origin", url)
+
+    may_be_commit, known = re.fullmatch(r"[0-9a-f]{7,64}", ref), job.known_revision
+    if may_be_commit and known and known.startswith(ref):
+        return None
+    start_repository("sha1")
+    # A commit is not among the refs, but any of them shows which hash function the repository uses.
+    listed = git(online, "ls-remote", "origin", *([] if may_be_commit else [ref, ref + "^{}"])).splitlines()
+    commits = {name: commit for commit, _, name in (line.partition("\t") for line in listed)}
+    names = (ref, f"refs/tags/{ref}^{{}}", f"refs/tags/{ref}", f"refs/heads/{ref}")  # in git's own order
+    if known and next(filter(None, map(commits.get, names)), None) == known:
+        return None
+    if any(ALGORITHMS.get(len(commit)) == "sha256" for commit in commits.values()):
+        start_repository("sha256")
     try:
         git(online, "fetch", "--quiet", "--no-tags", "--depth=1", "origin", ref)
         wanted = "FETCH_HEAD"

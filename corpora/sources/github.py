@@ -6,7 +6,6 @@ import os
 import re
 import zipfile
 from collections.abc import Iterator
-from dataclasses import asdict
 from functools import cache
 from itertools import islice
 from typing import NamedTuple
@@ -18,9 +17,11 @@ from apimine.corpora.checkout import COMMIT, blob_hash
 from apimine.corpora.files import digest
 from apimine.corpora.source import refuse_secrets
 from apimine.corpora.sources.base import Fetched, Job
-from apimine.corpora.sources.web import Client, NotFound
+from apimine.corpora.sources.web import Client, NotFound, Refused
 from apimine.corpora.text import decode
 from apimine.corpora.views import Gathered
+from apimine.corpora.walk import SKIPPED_FOLDERS
+from apimine.plural import counted
 
 _API = "https://api.github.com"
 _HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
@@ -39,15 +40,17 @@ class Hit(NamedTuple):
 def fetch(job: Job) -> Fetched:
     language, _, api = job.source.place.partition(":")
     words = [word for word in re.split(r"[.#]", api) if word not in ("new", "__init__")][-2:]
-    limit = job.limit or _DEFAULT_LIMIT
     origins: dict[str, Provenance] = {}
+    private: set[tuple[str, str]] = set()
+    refusals: set[str] = set()
     with _client(job) as client, zipfile.ZipFile(job.folder / "hits.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         project_licence = cache(lambda repository, commit: _licence(client, repository, commit))
         try:
-            hits = list(islice(_search(client, " ".join([*words, f"language:{language}"]), job), limit))
+            found = _search(client, " ".join([*words, f"language:{language}"]), job, private)
+            hits = list(islice(found, job.limit or _DEFAULT_LIMIT))
             for done, hit in enumerate(hits, 1):
                 job.progress.advance("files", done, len(hits))
-                content = _content(client, hit, job)
+                content = _content(client, hit, job, refusals)
                 # The search ignores punctuation and letter case.
                 if content and set(words) <= set(re.findall(r"[\w$]+", decode(content))):
                     spdx = licence.of_source(content, project_licence(hit.repository, hit.commit))
@@ -56,11 +59,11 @@ def fetch(job: Job) -> Fetched:
                     archive.writestr(path, content)
         except (ValueError, KeyError, TypeError) as error:
             raise CorpusError(f"{client.base} does not answer like GitHub's API") from error
-        manifest = json.dumps({path: asdict(origin) for path, origin in origins.items()}, sort_keys=True)
-        archive.writestr(Gathered.MANIFEST, manifest)
+        archive.writestr(Gathered.MANIFEST, manifest := Gathered.manifest(origins))
+    skipped = f"; skipped {counted(len(private), 'file')} in private repositories" if private else ""
     if not origins:
-        raise CorpusError(f"{job.source}: GitHub found no file with {' and '.join(words)}")
-    job.progress.note(f"{job.source}: kept {len(origins)} of {len(hits)} files")
+        raise CorpusError(f"{job.source}: GitHub gave no public file with {' and '.join(words)}{skipped}")
+    job.progress.note(f"{job.source}: kept {len(origins)} of {counted(len(hits), 'file')}{skipped}")
     return Fetched("hits.zip", digest([manifest])[:12])
 
 
@@ -75,7 +78,8 @@ def _client(job: Job) -> Client:
     return Client(base, job.progress, token, _HEADERS)
 
 
-def _search(client: Client, query: str, job: Job) -> Iterator[Hit]:
+def _search(client: Client, query: str, job: Job, private: set[tuple[str, str]]) -> Iterator[Hit]:
+    """The public hits. A token also finds its owner's private code, whose places are added to `private`."""
     path = "search/code?" + urlencode({"q": query, "per_page": _PAGE_SIZE})
     seen: set[str] = set()
     for _ in range(_MAX_PAGES):
@@ -84,7 +88,11 @@ def _search(client: Client, query: str, job: Job) -> Iterator[Hit]:
         if answer["incomplete_results"]:
             job.progress.note(f"{job.source}: GitHub's search timed out, so there may be more")
         for item in answer["items"]:
-            hit = _hit(item["repository"]["full_name"], item["path"], item["sha"], item["html_url"])
+            repository = item["repository"]
+            if repository["private"]:  # also true of an enterprise's internal repositories
+                private.add((repository["full_name"], item["path"]))
+                continue
+            hit = _hit(repository["full_name"], item["path"], item["sha"], item["html_url"])
             # Copies of one file would count as separate uses, and pages can overlap.
             if hit and seen.isdisjoint(keys := {hit.blob, f"{hit.repository}/{hit.path}"}):
                 seen |= keys
@@ -97,6 +105,8 @@ def _search(client: Client, query: str, job: Job) -> Iterator[Hit]:
 
 
 def _hit(repository: str, path: str, blob: str, url: str) -> Hit | None:
+    if not SKIPPED_FOLDERS.isdisjoint(path.split("/")):
+        return None
     link = re.fullmatch(rf"https?://[^/@]+/[^/]+/[^/]+/blob/({COMMIT})/.+", url)
     plain = {"", ".", ".."}.isdisjoint(f"{repository}/{path}".split("/")) and path.isprintable() and "\\" not in path
     if link and plain and re.fullmatch(r"[\w.-]+/[\w.-]+", repository) and re.fullmatch(COMMIT, blob):
@@ -104,11 +114,18 @@ def _hit(repository: str, path: str, blob: str, url: str) -> Hit | None:
     return None
 
 
-def _content(client: Client, hit: Hit, job: Job) -> bytes | None:
+def _content(client: Client, hit: Hit, job: Job, refusals: set[str]) -> bytes | None:
+    """None if the file is gone or damaged, or its repository is blocked. Such a repository joins `refusals`."""
+    if hit.repository in refusals:
+        return None
     try:
         page = client.get(f"repos/{hit.repository}/git/blobs/{hit.blob}", immutable=True)
     except NotFound:
         job.progress.note(f"{hit.repository}/{hit.path} is gone")
+        return None
+    except Refused as error:
+        refusals.add(hit.repository)
+        job.progress.note(f"left out {hit.repository}: {str(error).partition(': ')[2]}")
         return None
     content = base64.b64decode(json.loads(page.body)["content"])
     if blob_hash(content, len(hit.blob)) != hit.blob:
@@ -120,7 +137,7 @@ def _content(client: Client, hit: Hit, job: Job) -> bytes | None:
 def _licence(client: Client, repository: str, commit: str) -> str | None:
     try:
         page = client.get(f"repos/{repository}/license?ref={commit}", immutable=True)
-    except NotFound:
+    except (NotFound, Refused):
         return None
     found = json.loads(page.body)["license"]
     return licence.expression(found["spdx_id"] or "") if found else None

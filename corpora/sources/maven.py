@@ -16,6 +16,10 @@ from apimine.corpora.sources.web import Client, NotFound
 CENTRAL = "https://repo.maven.apache.org/maven2"
 _CHECKSUMS = ("sha1", "sha256", "sha512", "md5")  # only the first and the last are guaranteed
 _MAX_PARENTS = 8
+# The qualifiers that Maven's version order puts before a release, then others in common use.
+_PRE_RELEASE = re.compile(
+    r"(?i)(?<![a-z])(?:[abm]\d|(?:alpha|beta|milestone|rc|cr|snapshot|pre|preview|pr|ea|dev|nightly)(?![a-z]))"
+)
 
 
 def fetch(job: Job) -> Fetched | None:
@@ -51,13 +55,26 @@ def fetch(job: Job) -> Fetched | None:
 
 
 def _latest(client: Client, folder: str) -> str:
+    """The latest stable release; a pre-release only if there is none. To Maven, all but snapshots are releases."""
     metadata = _xml(client, f"{folder}maven-metadata.xml")
-    versions = [element.text for element in metadata.iterfind("{*}versioning/{*}versions/{*}version")]
-    releases = [version for version in versions if version and not version.strip().endswith("-SNAPSHOT")]
-    version = metadata.findtext("{*}versioning/{*}release") or "".join(releases[-1:])
-    if not version:
+    versions = [(element.text or "").strip() for element in metadata.iterfind("{*}versioning/{*}versions/{*}version")]
+    releases = [version for version in versions if version and not version.endswith("-SNAPSHOT")]
+    latest = metadata.findtext("{*}versioning/{*}release", "").strip() or "".join(releases[-1:])
+    if not latest:
         raise CorpusError(f"{client.base}{folder} lists no release; name a version")
-    return _safe(version)
+    if _PRE_RELEASE.search(latest):
+        # The bound keeps out old versions that are dates, such as 20040616.
+        stable = [
+            other for other in releases if not _PRE_RELEASE.search(other) and _order(other)[0] <= _order(latest)[0]
+        ]
+        latest = max(reversed(stable), key=_order, default=latest)
+    return _safe(latest)
+
+
+def _order(version: str) -> tuple[int, ...]:
+    """The numbers that a version starts with."""
+    numbers = re.match(r"\d{1,20}(?:\.\d{1,20})*", version)
+    return tuple(map(int, numbers[0].split("."))) if numbers else (0,)
 
 
 def _snapshot(client: Client, folder: str, version: str) -> str:

@@ -16,7 +16,7 @@ from urllib3.util import Retry
 from apimine import __version__
 from apimine.corpora.base import CorpusError
 from apimine.corpora.files import digest, write_atomically
-from apimine.corpora.home import cache_dir
+from apimine.corpora.home import http_cache_dir
 from apimine.corpora.limits import MAX_DOWNLOAD, MB
 from apimine.corpora.source import without_secrets
 from apimine.corpora.sources.base import Progress
@@ -31,6 +31,13 @@ _CACHE_FORMAT = "1"
 
 class NotFound(CorpusError):
     pass
+
+
+class Refused(CorpusError):
+    """The server withholds this one document, and not because of a rate limit or a bad token."""
+
+
+_ERRORS: dict[int, type[CorpusError]] = {403: Refused, 404: NotFound, 410: NotFound, 451: Refused}
 
 
 class Page(NamedTuple):
@@ -60,7 +67,7 @@ class Client:
 
     def get(self, path: str, *, immutable: bool = False) -> Page:
         """A small document. A cached copy is checked with the server, unless it cannot change."""
-        file = cache_dir() / "http" / digest([_CACHE_FORMAT, self.base, path])
+        file = http_cache_dir() / digest([_CACHE_FORMAT, self.base, path])
         cached, etag = None, None
         with suppress(OSError, ValueError, TypeError):
             header, _, body = file.read_bytes().partition(b"\n")
@@ -102,7 +109,7 @@ class Client:
                     failure = self._describe(response)
                     wait = _wait_for(response, failure, attempt)
                     if wait is None:
-                        raise (NotFound if response.status_code in (404, 410) else CorpusError)(f"{url}: {failure}")
+                        raise _ERRORS.get(response.status_code, CorpusError)(f"{url}: {failure}")
             except requests.exceptions.SSLError as error:
                 raise CorpusError(f"{url}: the secure connection failed; is its certificate trusted?") from error
             except requests.Timeout:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tree_sitter import Node
 
-from apimine.corpora.limits import MAX_FILE, TOO_LARGE
+from apimine.corpora.limits import max_size, too_large
 from apimine.corpora.text import to_utf8
 from apimine.errors import ApimineError
 from apimine.index.view import Positions, deep_recursion
@@ -109,12 +109,12 @@ def read(
     path, _, which = (place, "", "") if os.path.exists(place) or ":" not in place else place.rpartition(":")
     source = "<stdin>" if path == STANDARD_INPUT else path
     if path == STANDARD_INPUT:
-        raw = sys.stdin.buffer.read(MAX_FILE + 1)
+        raw = sys.stdin.buffer.read(max_size(path) + 1)
     else:
         with open(path, "rb") as file:
-            raw = file.read(MAX_FILE + 1)
-    if len(raw) > MAX_FILE:
-        raise ApimineError(f"{source} is {TOO_LARGE}")
+            raw = file.read(max_size(path) + 1)
+    if len(raw) > max_size(path):
+        raise ApimineError(f"{source} is {too_large(path)}")
     text = to_utf8(raw)
     if b"\0" in text:
         raise ApimineError(f"{source} is not text")

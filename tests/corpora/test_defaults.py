@@ -10,6 +10,7 @@ from corpora.trees import JAVA, PYTHON, paths, write, zipped
 from apimine.corpora.base import CorpusError
 from apimine.corpora.defaults import choose, python_path, sample, uses_defaults
 from apimine.corpora.home import cache_dir, data_dir
+from apimine.corpora.installed import find_jdk
 from apimine.corpora.local import open_corpus
 from apimine.corpora.settings import current_project
 
@@ -45,6 +46,18 @@ def test_the_built_in_defaults(machine):
     assert uses_defaults([], cwd=machine / "shop")
     assert not uses_defaults(["src"], cwd=machine / "shop")
     assert not (machine / "python/ran").exists()
+
+
+@pytest.mark.parametrize(
+    "home",
+    ["Programs/Eclipse Adoptium/jdk-99.0.2", "Programs/Zulu/zulu-99", "Programs/BellSoft/LibericaJDK-99", "me/.jdks/a"],
+)
+def test_a_jdk_is_found_where_its_installer_puts_it(tmp_path, monkeypatch, home):
+    for folder, version in ((home, 99), ("Programs/Java/jdk-98", 98)):
+        write(tmp_path / folder, {"lib/src.zip": "", "release": f'JAVA_VERSION="{version}.0.2"\r\n'})
+    for name, folder in {"PROGRAMFILES": "Programs", "HOME": "me", "PATH": "none"}.items():
+        monkeypatch.setenv(name, str(tmp_path / folder))
+    assert find_jdk() == (tmp_path / home / "lib/src.zip", "99")
 
 
 def test_a_home_folder_is_never_the_project(tmp_path, monkeypatch):

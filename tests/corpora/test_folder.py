@@ -2,10 +2,11 @@ import os
 import random
 
 import pytest
-from corpora.trees import JAVA, commit, contents, git, paths, write
+from corpora.trees import JAVA, PYTHON, commit, contents, git, paths, tarred, write, zipped
 
 from apimine.corpora.base import CorpusError
 from apimine.corpora.limits import MAX_FILE
+from apimine.corpora.links import LEADS_OUT
 from apimine.corpora.local import open_corpus
 
 
@@ -21,6 +22,8 @@ def test_ignores_what_git_ignores(tmp_path, tool, seed):
     folders = ["", "a/", "b/", "a/a/", "a/b/", "b/a/", "a/b/a/"]
     write(tmp_path, {folder + name: "" for folder in folders for name in ("x.java", "y.java", "a.java")})
     git(tmp_path, "init", "-q")
+    if seed % 2:
+        git(tmp_path, "add", *generator.sample([folder + "x.java" for folder in folders], 3))
     patterns = [
         "a",
         "a/",
@@ -42,8 +45,85 @@ def test_ignores_what_git_ignores(tmp_path, tool, seed):
         for file in (".gitignore", "a/.gitignore", "a/b/.gitignore", ".git/info/exclude"):
             lines = [generator.choice(["", "!"]) + generator.choice(patterns) for _ in range(generator.randint(0, 3))]
             write(tmp_path, {file: generator.choice(["\n", "\r\n"]).join(lines)})
-        kept = git(tmp_path, "ls-files", "--others", "--exclude-standard").splitlines()
+        kept = git(tmp_path, "ls-files", "--cached", "--others", "--exclude-standard").splitlines()
         assert paths(open_corpus(tmp_path)) == sorted(path for path in kept if path.endswith(".java"))
+
+
+@pytest.mark.parametrize("layout", ["plain", "index version 4", "split index", "worktree", "sha256"])
+def test_committed_files_are_read_even_if_ignored(tmp_path, tool, layout):
+    tool("git")
+    root = tmp_path / "shop"
+    git(tmp_path, "init", "-q", "--object-format=" + ("sha256" if layout == "sha256" else "sha1"), root)
+    kept = ["src/Gen.java", "src/build/Año.java", "src/build/deep/B.java", "src/build-tools/C.java"]
+    commit(root, dict.fromkeys(kept, ""))
+    revision = commit(root, {".gitignore": "build\nGen*\n"})
+    if layout == "worktree":
+        git(root, "worktree", "add", "-q", root := tmp_path / "other")
+    elif "index" in layout:
+        git(root, "update-index", "--split-index" if layout == "split index" else "--index-version=4")
+    write(root, dict.fromkeys(["build/Out.java", "src/build/Out.java", "src/Generated.java"], ""))
+    assert paths(open_corpus(root)) == sorted(kept)
+    assert paths(open_corpus(root / "src")) == sorted(path.removeprefix("src/") for path in kept)
+    assert paths(named := open_corpus(root / "src/build")) == ["Año.java", "Out.java", "deep/B.java"]
+    assert named.provenance("Año.java").revision == revision
+    git(root, "add", "-f", "build")
+    assert paths(open_corpus(root)) == sorted([*kept, "build/Out.java"])
+
+
+def test_without_git_the_ignored_files_are_reported(tmp_path, tool, monkeypatch):
+    tool("git")
+    root = tmp_path / "shop"
+    commit(root, {"A.java": "", "build/B.java": ""})
+    monkeypatch.setenv("PATH", "")
+    assert open_corpus(root).listing(*JAVA).problems == []
+    entries, (problem,) = open_corpus(write(root, {".gitignore": "build"})).listing(*JAVA)
+    assert (len(entries), problem.source) == (1, "the ignored files of shop")
+
+
+def test_outside_a_checkout_an_ignored_package_is_read_but_not_build_output(tmp_path):
+    packages = ["src/acme/target/Aim.java", "src/build/__init__.py", "src/build/env.py"]
+    output = ["build/lib/acme/__init__.py", "target/generated-sources/acme/Made.java"]
+    corpus = open_corpus(write(tmp_path, {".gitignore": "build/\ntarget/"} | dict.fromkeys(packages + output, "")))
+    assert paths(corpus) + paths(corpus, PYTHON) == packages
+
+
+@pytest.mark.parametrize("name", ["folder", "a.zip", "a.tgz"])
+def test_jupyters_copies_are_skipped_and_plots_do_not_count_as_code(tmp_path, name):
+    files = {
+        ".ipynb_checkpoints/a-checkpoint.ipynb": "",
+        "x/.virtual_documents/a.py": "",
+        "x/.ipynb_checkpoints/b.py": "",
+    }
+    files |= dict.fromkeys(["a.ipynb", "big.py"], b"x" * (MAX_FILE + 1))
+    pack = {"a.zip": zipped, "a.tgz": tarred}.get(name)
+    write(*((tmp_path, {name: pack(files)}) if pack else (tmp_path / name, files)))
+    corpus = open_corpus(tmp_path / name)
+    entries, problems = corpus.listing("python", (".py", ".ipynb"))
+    assert ([entry.path for entry in entries], [problem.source for problem in problems]) == (["a.ipynb"], ["big.py"])
+    assert corpus.read("a.ipynb") == files["a.ipynb"]
+
+
+@pytest.mark.parametrize("mark", [".git/HEAD", ".hg/store", "pom.xml"])
+@pytest.mark.parametrize("opened", ["farm/shop", "farm", "shelf"])
+def test_a_link_out_of_a_project_is_named_and_not_followed(tmp_path, mark, opened):
+    shop = write(tmp_path / "farm/shop", {mark: "", "src/A.java": ""})
+    private = write(tmp_path / "private", {"P.java": "", "deep/Q.java": ""})
+    links = {"File.java": private / "P.java", "src/dir": "../../../private", "Chain.java": "hop", "hop": "File.java"}
+    for link, target in (links | {"Alias.java": "src/A.java"}).items():
+        (shop / link).symlink_to(target)
+    (write(tmp_path / "shelf", {"notes.txt": ""}) / "shop").symlink_to(shop)
+    entries, problems = open_corpus(tmp_path / opened).listing(*JAVA)
+    prefix = "" if opened == "farm/shop" else "shop/"
+    assert [entry.path for entry in entries] == [prefix + "src/A.java"]
+    assert problems == [(prefix + link, LEADS_OUT) for link in ("Chain.java", "File.java", "src/dir")]
+
+
+def test_a_link_may_leave_the_corpus_if_it_stays_in_the_checkout(tmp_path):
+    shop = write(tmp_path / "shop", {".git/HEAD": "", "src/A.java": "", "lib/B.java": "", "../private/P.java": ""})
+    (shop / "src/lib").symlink_to("../lib")
+    (shop / "lib/out").symlink_to("../../private")
+    entries, problems = open_corpus(shop / "src").listing(*JAVA)
+    assert ([entry.path for entry in entries], problems) == (["A.java", "lib/B.java"], [("lib/out", LEADS_OUT)])
 
 
 def test_a_parents_rules_apply_unless_they_ignore_the_named_folder(tmp_path):

@@ -1,5 +1,5 @@
 import pytest
-from corpora.trees import APACHE, MIT, commit, git, write, zipped
+from corpora.trees import APACHE, MIT, commit, git, paths, write, zipped
 
 from apimine.corpora import licence
 from apimine.corpora.base import Provenance
@@ -120,9 +120,27 @@ def test_only_committed_text_gets_a_link(tmp_path, tool, layout):
     assert [part.provenance(f"{name}.java").url for name in ("Edited", "Staged", "New")] == [None] * 3
 
 
+@pytest.mark.parametrize("algorithm", ["sha1", "sha256"])
+def test_a_reftable_checkout_has_its_revision(tmp_path, tool, algorithm):
+    tool("git")
+    if tuple(map(int, git(tmp_path, "version").split()[2].split(".")[:2])) < (2, 45):
+        tool("git 2.45 or later")  # skips, or fails in CI
+    root = write(tmp_path / "shop", {"A.java": "1"})
+    git(root, "init", "-q", "--ref-format=reftable", f"--object-format={algorithm}")
+    git(root, "remote", "add", "origin", "https://github.com/acme/shop")
+    first = commit(root, {})
+    git(root, "worktree", "add", "-q", tmp_path / "branch")
+    git(root, "worktree", "add", "-q", "--detach", tmp_path / "detached")
+    revisions = {"branch": commit(tmp_path / "branch", {"A.java": "2"}), "shop": commit(root, {"A.java": "3"})}
+    for name, revision in (revisions | {"detached": first}).items():
+        link = f"https://github.com/acme/shop/blob/{revision}/A.java#L{{line}}"
+        assert open_corpus(tmp_path / name).provenance("A.java") == Provenance(name, revision, None, link)
+
+
 def test_a_checkouts_configuration_runs_nothing(tmp_path, tool):
     tool("git")
     revision, marker = commit(tmp_path, {"A.java": "", ".gitattributes": "* filter=x"}), tmp_path / "ran"
+    write(tmp_path, {".gitignore": "*.java"})
     tree = git(tmp_path, "rev-parse", "HEAD^{tree}")
     git(tmp_path, "remote", "add", "origin", tmp_path / "absent")
     git(tmp_path, "config", "remote.origin.promisor", "true")
@@ -130,6 +148,7 @@ def test_a_checkouts_configuration_runs_nothing(tmp_path, tool):
         git(tmp_path, "config", key, f"touch {marker};")
     (tmp_path / ".git/objects" / tree[:2] / tree[2:]).unlink()  # git itself would now try to fetch it
     assert open_corpus(tmp_path).provenance("A.java").revision == revision
+    assert paths(open_corpus(tmp_path)) == ["A.java"]
     assert not marker.exists()
 
 

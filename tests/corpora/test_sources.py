@@ -2,6 +2,8 @@ import base64
 import hashlib
 import json
 import os
+import re
+import stat
 import time
 from email.utils import formatdate
 from pathlib import Path
@@ -72,6 +74,45 @@ def test_a_missing_ref_stores_nothing(upstream, ref):
     assert store.load() == os.listdir(store.downloads()) == []
 
 
+@pytest.mark.parametrize("ref", ["", "#main", "#commit", "#abbreviated"])
+def test_a_sha256_repository(tmp_path, tool, ref):
+    tool("git")
+    git(tmp_path, "init", "-q", "-b", "main", "--object-format=sha256")
+    revision = commit(tmp_path, {"A.java": "1"})
+    assert (
+        add(tmp_path.as_uri() + ref.replace("commit", revision).replace("abbreviated", revision[:9])).revision
+        == revision
+    )
+    assert choose()[0].provenance("A.java").revision == revision
+    assert update() == ["unchanged"]
+
+
+def test_every_git_command_allows_long_paths(upstream, monkeypatch):
+    run, answers = git_source.run, set()
+
+    def also_ask(command, *rest):
+        answers.add(run([*git_source._GIT, "config", "core.longpaths"], *rest).strip())
+        return run(command, *rest)
+
+    monkeypatch.setattr(git_source, "run", also_ask)
+    add(upstream[0].as_uri())
+    assert answers == {"true"}
+
+
+def test_read_only_files_are_removed_where_the_system_protects_them(upstream, monkeypatch):
+    add(upstream[0].as_uri())
+    unlink = os.unlink
+
+    def as_on_windows(path, *, dir_fd=None):
+        if not os.lstat(path, dir_fd=dir_fd).st_mode & stat.S_IWRITE:
+            raise PermissionError(13, "Access is denied")
+        unlink(path, dir_fd=dir_fd)
+
+    monkeypatch.setattr(os, "unlink", as_on_windows)
+    manage.remove(["shop"], Progress())
+    assert os.listdir(store.downloads()) == []
+
+
 def test_git_over_a_plain_web_server(upstream, serve):
     root, _, second = upstream
     git(root, "update-server-info")
@@ -137,6 +178,30 @@ def test_maven_takes_the_latest_release_with_its_parents_licence(serve):
     assert contents(choose()[0]) == {"A.java": "2"}
 
 
+@pytest.mark.parametrize(
+    ("versions", "expected"),
+    [
+        ("2.0.16 2.1.0-alpha1", "2.0.16"),
+        ("2.9 2.10 2.9.1 3.0.0-M1 3.0.0.CR2 3.0.0-beta-2", "2.10"),
+        ("5.6.Final 6.0.0.Beta1 5.7-SNAPSHOT 6.0-b03", "5.6.Final"),
+        ("20040616 3.2.2 4.0-RC1", "3.2.2"),
+        ("r09 33.0-android 33.0-jre 34.0-rc1-jre", "33.0-jre"),
+        ("12.8.1.jre11 12.9.0.jre11-preview", "12.8.1.jre11"),
+        ("1.0 1.0-rc1", "1.0"),
+        ("20240303 1.1-mapr-incubating", "1.1-mapr-incubating"),
+        ("1.0-alpha 1.0-beta", "1.0-beta"),
+    ],
+)
+def test_maven_prefers_a_stable_release(serve, versions, expected):
+    site, listed = serve(), "".join(f"<version>{version}</version>" for version in versions.split())
+    publish(site, expected, {"A.java": ""})
+    versioning = f"<release>{versions.split()[-1]}</release><versions>{listed}</versions>"
+    site.routes["/org/acme/shop/maven-metadata.xml"] = (
+        f"<metadata><versioning>{versioning}</versioning></metadata>".encode()
+    )
+    assert add("maven:org.acme:shop", repository=site.url).revision == expected
+
+
 def test_maven_snapshots(serve):
     site = serve()
     publish(site, "1-20240101.120000-3", {"A.java": ""}, directory="1-SNAPSHOT")
@@ -171,29 +236,76 @@ def test_a_starter_list_keeps_what_it_could_fetch(serve, monkeypatch):
     assert [outcome.record.name for outcome in manage.remove(["starter:java"], Progress())] == [artifact]
 
 
-def test_pypi_takes_a_wheel_and_never_builds(serve, monkeypatch, tmp_path):
-    site, html = serve(), {"Content-Type": "text/html"}
-    metadata = "Metadata-Version: 2.1\nName: shop\nVersion: 1.0\nLicense: MIT\nRequires-Dist: absent"
-    wheel = {
-        "shop.py": "x = 1",
-        "shop-1.0.dist-info/METADATA": metadata,
-        "shop-1.0.dist-info/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any",
-        "shop-1.0.dist-info/RECORD": "shop.py,,",
-    }
-    downloads = {
-        "shop-1.0-py3-none-any.whl": zipped(wheel),
-        "shop-2.0.tar.gz": tarred({"shop-2.0/setup.py": f"open('{tmp_path}/ran', 'w')"}),
-    }
-    site.routes = {f"/{name}": content for name, content in downloads.items()}
-    site.routes["/simple/shop/"] = (200, html, "".join(f'<a href="/{name}">{name}</a>' for name in downloads).encode())
+def wheel(version):
+    metadata = f"Metadata-Version: 2.1\nName: shop\nVersion: {version}\nLicense: MIT\nRequires-Dist: absent"
+    info = {"METADATA": metadata, "WHEEL": "Wheel-Version: 1.0\nTag: py3-none-any", "RECORD": "shop.py,,"}
+    files = {"shop.py": "x = 1"} | {f"shop-{version}.dist-info/{name}": text for name, text in info.items()}
+    return {f"shop-{version}-py3-none-any.whl": zipped(files)}
+
+
+def source_archive(version):
+    files = {"setup.py": f"open('{Path.home()}/ran', 'w')", "shop.py": "x = 2", "PKG-INFO": "License: ISC"}
+    return {f"shop-{version}.tar.gz": tarred({f"shop-{version}/{name}": text for name, text in files.items()})}
+
+
+@pytest.fixture
+def index(serve, monkeypatch):
+    """A package index for the real pip."""
+    site = serve()
+
+    def offer(downloads, yanked=None):
+        mark = 'data-yanked=""'
+        links = [
+            f'<a href="/{name}#sha256={hashlib.sha256(content).hexdigest()}" {mark * (name == yanked)}>x</a>'
+            for name, content in downloads.items()
+        ]
+        site.routes |= {f"/{name}": content for name, content in downloads.items()}
+        site.routes["/simple/shop/"] = (200, {"Content-Type": "text/html"}, "".join(links).encode())
+
+    site.offer = offer
     monkeypatch.delenv("PIP_NO_INDEX")
+    monkeypatch.setenv("PIP_NO_CACHE_DIR", "1")
     monkeypatch.setenv("PIP_INDEX_URL", f"{site.url}/simple")
-    with pytest.raises(CorpusError, match=r"wheels only.*shop==2\.0"):
-        add("pypi:shop==2.0")
+    return site
+
+
+def test_pypi_takes_the_latest_release_as_a_wheel_or_else_as_source_and_never_builds(index):
+    first = wheel("1.0") | source_archive("1.0") | source_archive("2.0b1") | source_archive("3.0")
+    index.offer(first, yanked="shop-3.0.tar.gz")
     assert add("pypi:Shop").licence == "MIT"
     (corpus,) = choose()
     assert (paths(corpus, PYTHON), corpus.provenance("shop.py")) == (["shop.py"], Provenance("shop", "1.0", "MIT"))
-    assert not (tmp_path / "ran").exists()
+    index.offer(wheel("1.0") | source_archive("2.0"))
+    index.routes["/shop-2.0.tar.gz"] = [b"damaged", index.routes["/shop-2.0.tar.gz"]]
+    with pytest.raises(CorpusError, match=r"2\.0 has no wheel.*checksum.*newest wheel is pypi:shop==1\.0"):
+        update()
+    assert update() == ["updated"]
+    (corpus,) = choose()
+    assert corpus.read("shop-2.0/shop.py") == b"x = 2"
+    assert corpus.provenance("shop-2.0/shop.py") == Provenance("shop", "2.0", "ISC")
+    assert not (Path.home() / "ran").exists()
+
+
+def test_pypi_with_a_version(index):
+    index.offer(wheel("1.0") | source_archive("2.0b1") | source_archive("2.0"))
+    assert add("pypi:shop==1.0").revision == "1.0"
+    assert add("pypi:shop==2.0b1", name="beta").revision == "2.0b1"
+    with pytest.raises(CorpusError, match=r"Could not find a version.*shop==4"):
+        add("pypi:shop==4", name="absent")
+
+
+def test_pip_logs_in_with_the_keyring_and_never_waits_for_a_password(index, monkeypatch, tmp_path):
+    index.offer(wheel("1.0"))
+    page, login = index.routes["/simple/shop/"], "Basic " + base64.b64encode(b"me:made-up").decode()
+    index.routes["/simple/shop/"] = lambda request: (
+        page if request.headers["Authorization"] == login else (401, {}, b"")
+    )
+    keyring = write(tmp_path, {"keyring.py": "def get_password(url, user): return user == 'me' and 'made-up' or None"})
+    monkeypatch.setenv("PYTHONPATH", str(keyring))
+    with pytest.raises(CorpusError, match="Could not find a version"):
+        add("pypi:shop==1.0")
+    monkeypatch.setenv("PIP_INDEX_URL", index.url.replace("//", "//me@") + "/simple")
+    assert add("pypi:shop==1.0").revision == "1.0"
 
 
 @pytest.fixture
@@ -210,7 +322,8 @@ def github(serve, monkeypatch):
     for repository, path, text in files:
         sha = hashlib.sha1(f"blob {len(text)}\0{text}".encode()).hexdigest()
         url = f"https://github.com/{repository}/blob/{'c' * 40}/{path.replace(' ', '%20')}"
-        items.append({"path": path, "sha": sha, "html_url": url, "repository": {"full_name": repository}})
+        owner = {"full_name": repository, "private": False}
+        items.append({"path": path, "sha": sha, "html_url": url, "repository": owner})
         blob = {"content": base64.encodebytes(text.encode()).decode(), "encoding": "base64"}
         site.routes[f"/repos/{repository}/git/blobs/{sha}"] = json.dumps(blob).encode()
 
@@ -220,7 +333,7 @@ def github(serve, monkeypatch):
         answer = {"total_count": 5, "incomplete_results": False, "items": items[2 * page - 2 : 2 * page]}
         return 200, link, json.dumps(answer).encode()
 
-    site.next_host = site.url
+    site.next_host, site.items = site.url, items
     site.routes |= {"/search/code": search, "/repos/acme/shop/license": b'{"license": {"spdx_id": "MIT"}}'}
     monkeypatch.setenv("APIMINE_GITHUB_API_URL", site.url)
     monkeypatch.setenv("GITHUB_TOKEN", TOKEN + "\n")
@@ -240,6 +353,62 @@ def test_code_search_pages_rechecks_and_caches(github, private_home):
     github.requests.clear()
     assert update() == ["unchanged"]
     assert not any("blobs" in request.path for request in github.requests)
+
+
+class Notes(Progress):
+    def __init__(self):
+        self.heard = []
+
+    def note(self, message):
+        self.heard.append(message)
+
+
+def test_code_search_skips_and_counts_private_files(github):
+    for item in github.items:
+        item["repository"]["private"] = item["repository"]["full_name"] == "acme/shop"
+    manage.add(["github-search:java:FileReader.read"], notes := Notes())
+    assert paths(choose()[0]) == ["acme/copy/A.java", "acme/tool/B.java"]
+    assert notes.heard[-1].endswith("kept 2 of 2 files; skipped 3 files in private repositories")
+    assert not any("acme/shop" in request.path for request in github.requests)
+    for item in github.items:
+        item["repository"]["private"] = True
+    with pytest.raises(CorpusError, match=r"no public file.*skipped 5 files"):
+        update()
+
+
+@pytest.mark.parametrize("status", [403, 451])
+def test_a_blocked_repository_costs_only_its_own_files(github, status):
+    blocked = (status, {"X-RateLimit-Remaining": 4000}, b'{"message": "Repository access blocked"}')
+    github.routes |= {route: blocked for route in github.routes if "/shop/" in route}
+    github.routes["/repos/acme/tool/license"] = blocked
+    manage.add(["github-search:java:FileReader.read"], notes := Notes())
+    assert paths(choose()[0]) == ["acme/tool/B.java"]
+    (note,) = (note for note in notes.heard if "acme/shop" in note)
+    assert re.fullmatch(rf"left out acme/shop: HTTP {status} .*: Repository access blocked", note)
+    github.routes["/search/code"] = blocked
+    with pytest.raises(CorpusError, match=f"HTTP {status}"):
+        update()
+
+
+def test_removing_a_code_search_deletes_its_cached_files(github):
+    manage.remove([add("github-search:java:FileReader.read").name], Progress())
+    assert [file for file in cache_dir().rglob("*") if file.is_file()] == []
+
+
+def test_the_origins_of_a_code_search_have_a_version(github):
+    archive = add("github-search:java:FileReader.read").path
+    assert json.loads(choose()[0].read("origins.json"))["version"] == 1
+
+    def reopened(manifest):
+        archive.write_bytes(zipped({"a/b/A.java": "", "origins.json": manifest}))
+        return choose()[0]
+
+    of_release_0_2 = '{"a/b/A.java": {"licence": "MIT", "project": "a/b", "revision": "c", "url": "https://x/y"}}'
+    assert paths(reopened(of_release_0_2)) == ["a/b/A.java"]
+    assert reopened(of_release_0_2).provenance("a/b/A.java") == Provenance("a/b", "c", "MIT", "https://x/y")
+    for manifest, why in {'{"version": 2}': "newer apimine", "{}": "damaged", "[": "damaged", "1": "damaged"}.items():
+        entries, (problem,) = reopened(manifest).listing(*JAVA)
+        assert (entries, why in problem.reason) == ([], True)
 
 
 def test_code_search_stops_at_the_limit(github):

@@ -40,3 +40,15 @@ def test_valid_utf8_is_never_garbled():
         text = "".join(generator.choices(pieces, k=generator.randint(0, 4))) + body
         assert decode(text.encode()) == text
     assert decode(b"") == ""
+
+
+@pytest.mark.parametrize(
+    ("words", "encoding"),
+    [*((words, "cp1252") for words in ("tamaño del año", "contraseña", "não", "blåbær")), ("końcowy wynik", "cp1250")],
+)
+def test_a_few_accents_tell_western_from_central_european(words, encoding):
+    for template in (
+        'class A {\n    String s = "%s";\n}\n',
+        "import json\n\n# %s\ndef f(x):\n    return json.dumps(x)\n",
+    ):
+        assert decode((template % words).encode(encoding)) == template % words

@@ -53,7 +53,8 @@ def git(root, *arguments):
 
 def commit(root, files):
     write(root, files)
-    git(root, "init", "-q", "-b", "main")
+    if not (root / ".git").exists():
+        git(root, "init", "-q", "-b", "main")
     git(root, "add", "-A")
     git(root, "commit", "-qm", "change")
     return git(root, "rev-parse", "HEAD")
