@@ -2,13 +2,14 @@
 
 import json
 import sys
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import click
 
 from apimine.cli.progress import Bar, note
-from apimine.corpora import manage
+from apimine.corpora import manage, store
 from apimine.corpora.base import CorpusError
 from apimine.corpora.defaults import REPLACED, built_in, uses_defaults
 from apimine.corpora.files import as_unicode
@@ -58,7 +59,7 @@ def add(
       URL[#REF]                        a git repository, pinned to a commit
       github:OWNER/REPO[#REF]          the same, on GitHub
       maven:GROUP:ARTIFACT[:VERSION]   a sources jar
-      pypi:NAME[==VERSION]             a wheel, through pip
+      pypi:NAME[==VERSION]             a Python package, through pip
       github-search:LANGUAGE:API       code search; needs GITHUB_TOKEN
       starter:java, starter:python     about twenty well-known projects
 
@@ -67,7 +68,7 @@ def add(
       apimine corpus add ~/work/shop maven:commons-io:commons-io:2.15.1
     """
     is_first = uses_defaults()
-    with closing(_Fetching()) as progress:
+    with _changing() as progress:
         outcomes = manage.add(sources, progress, name=name, repository=repository, limit=limit)
     if is_first and not uses_defaults():
         note(REPLACED)
@@ -103,7 +104,7 @@ def update(names: tuple[str, ...], project: bool, output_format: str) -> None:
     """
     if project and names:
         raise click.UsageError("give names or --project, not both")
-    with closing(_Fetching()) as progress:
+    with _changing() as progress:
         outcomes = manage.update_project(Path(), progress) if project else manage.update(names, progress)
     _show(outcomes, output_format)
     if not outcomes:
@@ -115,16 +116,31 @@ def update(names: tuple[str, ...], project: bool, output_format: str) -> None:
 @click.argument("names", metavar="NAME...", nargs=-1, required=True)
 @_format_option
 def remove(names: tuple[str, ...], output_format: str) -> None:
-    """Forget corpora and delete their downloads. Your own files are never deleted.
+    """Forget corpora, and delete their downloads and caches. Your own files are never deleted.
 
     \b
     Example:
       apimine corpus remove commons-io starter:python
     """
-    outcomes = manage.remove(names, _Fetching())
-    for outcome in outcomes:
-        forget(str(outcome.record.path.resolve()))
+    with _changing() as progress:
+        outcomes = manage.remove(names, progress)
     _show(outcomes, output_format)
+
+
+@contextmanager
+def _changing() -> Iterator[Progress]:
+    """Shows progress. Afterwards, deletes the caches of the corpora that were removed or replaced by a new download."""
+
+    def locations() -> set[str]:
+        return {str(record.path.resolve()) for record in store.load()}
+
+    before = locations()
+    try:
+        with closing(_Fetching()) as progress:
+            yield progress
+    finally:
+        for location in before - locations():
+            forget(location)
 
 
 def _show(outcomes: list[manage.Outcome], output_format: str, defaults: list[str] | None = None) -> None:

@@ -25,6 +25,7 @@ Result = TypeVar("Result")
 
 # Mining makes millions of objects. At Python's own thresholds the collector takes a fifth of the time.
 _LAZY_COLLECTION = (1_000_000, 100, 100)
+_MAX_WINDOWS_WORKERS = 61  # ProcessPoolExecutor refuses more
 _one_task = threading.Lock()  # parsers and workspaces are not shared between the threads of a Dask worker
 
 # Told the name of a long step, how many of its batches are done, and how many there are.
@@ -104,7 +105,7 @@ def _run(task: Callable[[Item], Result], batch: Item) -> tuple[Result, dict[str,
 
 class _Processes:
     def __init__(self, jobs: int) -> None:
-        self.jobs = jobs
+        self.jobs = min(jobs, _MAX_WINDOWS_WORKERS) if sys.platform == "win32" else jobs
         self.pool: ProcessPoolExecutor | None = None
 
     def map(self, task: Callable[[Item], Result], batches: Sequence[Item]) -> Iterator[Result]:

@@ -14,10 +14,9 @@ class Memo(Generic[Value]):
     """One value is kept for each question, so edits do not make the cache grow. `state` is what else it rests on."""
 
     def __init__(self, scope: Scope, question: object, state: object = ()) -> None:
-        locations = [corpus.location for corpus in scope.corpora]
-        self.store = Store(locations[0] if locations else "")
+        self.store = Store(*(corpus.location for corpus in scope.corpora))
         self._scope = scope
-        self._shelf, self._key = "memo " + digest(question, locations), digest(scope.fingerprint(), state)
+        self._shelf, self._key = "memo " + digest(question), digest(scope.fingerprint(), state)
 
     def get(self) -> Value | None:
         stored = self.store.get(self._shelf, self._key)

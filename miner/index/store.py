@@ -1,4 +1,4 @@
-"""The cache: for each corpus, one SQLite table of checksummed values.
+"""The cache: an SQLite table of checksummed values for each corpus, and for each set of corpora searched together.
 
 A value is either read back exactly as written or reported missing, so no failure of the cache can change an answer.
 """
@@ -21,6 +21,7 @@ from apimine.corpora.home import cache_dir
 KEPT_DAYS = 30  # a cache that no command has opened for so long is deleted
 KEPT_BUILDS = 2  # of one corpus, so that two installed versions can take turns
 _BUSY_SECONDS = 20
+_JOINT = "index-joint-"  # starts the name of a file whose values come from several corpora
 # Any other error is the file's fault.
 _CIRCUMSTANCES = frozenset({
     sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN,
@@ -38,9 +39,14 @@ def pack(value: bytes) -> bytes:
 
 
 def forget(location: str) -> None:
-    """Deletes all that is cached of a corpus."""
-    for path in cache_dir().glob(f"index-{digest(location)}-*.sqlite"):
-        _delete(path)
+    """Deletes every file that may hold a corpus's code: its own, the joint ones, and those of other versions."""
+    for path in cache_dir().glob("index-*.sqlite"):
+        if path.name.startswith((_prefix(location), _JOINT)) or not path.stem.endswith(_build()):
+            _delete(path)
+
+
+def _prefix(*locations: str) -> str:
+    return (_JOINT if len(locations) > 1 else "index-") + f"{digest(*locations)}-"
 
 
 @cache
@@ -60,9 +66,10 @@ def _build() -> str:
 class Store:
     """Values are grouped on shelves. No connection is shared, so a store may cross forks and threads."""
 
-    def __init__(self, location: str) -> None:
+    def __init__(self, *locations: str) -> None:
+        """Name every corpus whose code the values can hold, so that `forget` finds them."""
         self._kept: dict[tuple[int, int], sqlite3.Connection] = {}  # by process and thread
-        self._prefix = f"index-{digest(location)}-"
+        self._prefix = _prefix(*locations)
         self.path = cache_dir() / f"{self._prefix}{_build()}.sqlite"
         self.failure = ""  # why it cannot be written
         with suppress(OSError):

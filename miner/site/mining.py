@@ -16,7 +16,7 @@ from apimine.index.executor import Executor, batched
 from apimine.index.gathering import Located, Parcels, gather, unpack
 from apimine.index.query import Matcher, Query
 from apimine.index.scope import problem_notes
-from apimine.index.store import pack
+from apimine.index.store import Store, pack
 from apimine.index.uses import Findings, Search
 from apimine.index.view import View, deep_recursion
 from apimine.kernels import DeviceError
@@ -97,7 +97,7 @@ class Miner:
         located = self._locate(view, apis)
         recipes = self._recipes(view, located)
         jobs = [_Job(each.matcher, recipes[api], each.unresolved, None) for api, each in located.items()]
-        store, shelf = view.catalogs[0].store, f"{view.language} site {digest([c.location for c in view.corpora])}"
+        store, shelf = Store(*(corpus.location for corpus in view.corpora)), f"{view.language} site"
         # An API has one place on the shelf, so edits to the corpus do not make the cache grow.
         if not rests_on(view, store.get(shelf)):
             store.put(shelf, [], replace=True)

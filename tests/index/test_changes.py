@@ -1,13 +1,20 @@
 """Whatever happens to the files shows in the next answer."""
 
 import os
+import shutil
+import sqlite3
 import time
+import zlib
+from contextlib import closing
 from random import Random
 
 import pytest
+from corpora.trees import commit
 from index.support import BODIES, READ_LINE, SOURCE, cache_files, calls, index, java, run, uses, write
 
 import apimine
+from apimine.index.scope import Scope
+from apimine.index.store import Store
 from apimine.index.uses import Search
 
 
@@ -113,6 +120,44 @@ def test_removing_a_corpus_deletes_its_cache(corpus):
     assert run("corpus", "remove", "corpus")[0] == 0
     assert cache_files() == []
     assert (corpus / "app/C0.java").exists()
+
+
+def cached_text():
+    """All that the cache's files hold, unpacked."""
+    values = []
+    for file in cache_files():
+        with closing(sqlite3.connect(file)) as connection:
+            values += [zlib.decompress(value) for (value,) in connection.execute("SELECT value FROM cache")]
+    return b"".join(values)
+
+
+@pytest.mark.parametrize("name", ["a-first", "z-last"])
+def test_removing_a_corpus_deletes_its_code_from_answers_shared_with_others(corpus, tmp_path, name):
+    code = 'import shlex\ndef f(x):\n    """Quotes a word."""\n    return shlex.quote(x + "confidential")\n'
+    assert run("corpus", "add", corpus, write(tmp_path / name, {"private.py": code}))[0] == run("index")[0] == 0
+    for command in (
+        ["shlex.quote"],
+        ["search", "quote a word"],
+        ["site", "shlex", "--min-uses", 1, "-o", tmp_path / "s"],
+    ):
+        assert run(*command, "-j", 1)[0] == 0
+    assert b"confidential" in cached_text()
+    of_older_version = Store(str(corpus)).path.with_name("index-0-0.sqlite")
+    shutil.copy(Store(*(each.location for each in Scope().corpora)).path, of_older_version)
+    assert run("corpus", "remove", name)[0] == 0
+    assert b"confidential" not in cached_text()
+    assert b"private.py" not in cached_text()
+    assert index(corpus)["java"].parsed == 0
+
+
+def test_updating_a_corpus_deletes_the_cache_of_its_old_download(corpus, tool):
+    tool("git")
+    commit(corpus, {})
+    assert run("corpus", "add", corpus.as_uri())[0] == run("index")[0] == run("corpus", "update")[0] == 0
+    assert len(cache_files()) == 1
+    commit(corpus, {"New.java": ""})
+    assert run("corpus", "update")[0] == 0
+    assert cache_files() == []
 
 
 def test_a_cache_that_is_long_unused_goes(corpus):

@@ -2,6 +2,8 @@
 
 import shutil
 import signal
+import sys
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from pathlib import Path
 from random import Random
@@ -128,3 +130,11 @@ def test_listings_name_a_file_that_fails(corpus, monkeypatch, caplog):
         assert tally.notes() == [note, "read 73 functions in 27 files; skipped 0 functions"]
     assert len(list(apimine.groums(corpus))) == 73
     assert caplog.messages == [note]
+
+
+def test_windows_gets_no_more_workers_than_it_allows(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "win32")
+    with pytest.raises(ValueError, match="max_workers"):
+        ProcessPoolExecutor(62)
+    with closing(Executor(128)) as executor:
+        assert executor.workers._start()._max_workers == 61
