@@ -30,7 +30,7 @@ def choose(device: str, work: float, dtype: DTypeLike = np.float64) -> Backend:
             if device == "gpu":
                 raise DeviceError(
                     f"no usable GPU ({_first_line(error)}): it takes an NVIDIA GPU, its driver, and CuPy, "
-                    "which `pip install '.[gpu]'` in apimine's clone installs"
+                    "which `pip install '.[gpu]'` in apimine's clone installs for CUDA 12, and '.[gpu-cuda13]' for 13"
                 ) from error
     return Backend(dtype)
 

@@ -29,3 +29,8 @@ class AmbiguousQueryError(ApimineError):
 
 class SourcesChangedError(ApimineError):
     """The files changed while they were being read."""
+
+
+def first_line(error: BaseException) -> str:
+    """A library's error, short enough to be part of a message."""
+    return str(error).strip().partition("\n")[0] or type(error).__name__

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from apimine.errors import ApimineError
+from apimine.errors import ApimineError, first_line
 from apimine.similarity.pieces import Piece
 
 MAX_TOKENS = 10_000  # of all the pieces together; the matrices grow with its square
@@ -61,8 +61,7 @@ class Encoder:
                 name, trust_remote_code=False, attn_implementation="eager", dtype=torch.float32
             )
         except Exception as error:  # the hub's client and each weight format raise their own
-            reason = str(error).strip().partition("\n")[0]
-            raise ApimineError(f"cannot load the model {name}: {reason}") from None
+            raise ApimineError(f"cannot load the model {name}: {first_line(error)}") from None
         config = self.model.config
         if config.is_encoder_decoder or not self.tokenizer.is_fast:
             raise ApimineError(f"{name} is not an encoder with a fast tokenizer")

@@ -35,7 +35,7 @@ def test_without_a_gpu(stand_in, monkeypatch, caplog, missing):
         stand_in.cuda.runtime.memGetInfo = fail_with(RuntimeError("cudaErrorInsufficientDriver:\nand so on"))
     assert choose("auto", BIG).name == "cpu"
     assert not caplog.records
-    with pytest.raises(DeviceError, match=r"\Ano usable GPU.*pip install '\.\[gpu\]'.*\Z"):
+    with pytest.raises(DeviceError, match=r"\Ano usable GPU.*pip install '\.\[gpu\]'.*\[gpu-cuda13\].*\Z"):
         choose("gpu", 0)
 
 

@@ -200,6 +200,26 @@ def test_a_damaged_model_is_reported(find, model):
         find("ledger", "--model", model)
 
 
+def test_a_model_with_other_inputs_is_reported(find, model):
+    network = onnx.load(model / "onnx/model.onnx")
+    network.graph.input[0].name = network.graph.node[0].input[1] = "pixels"
+    onnx.save(network, model / "onnx/model.onnx")
+    with pytest.raises(ApimineError, match=r"cannot embed text with the model.*pixels"):
+        find("ledger", "--model", model)
+
+
+def test_any_failure_of_the_hub_is_one_line(find, monkeypatch):
+    class ProxyError(Exception):
+        """Like those of httpx, it is no OSError."""
+
+    def fail(*_):
+        raise ProxyError
+
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", fail)
+    with pytest.raises(ApimineError, match=r"^cannot get tokenizer\.json of the model acme/absent: ProxyError$"):
+        find("ledger", "--model", "acme/absent")
+
+
 def test_success_and_reciprocal_rank():
     assert score([1, 4, None, 20]) == ({1: 0.25, 3: 0.25, 5: 0.5, 10: 0.5}, pytest.approx((1 + 1 / 4 + 1 / 20) / 4))
 
