@@ -1,15 +1,17 @@
 "use strict";
 
-const form = document.querySelector("form");
+const form = document.querySelector(".questionnaire");
 const { study, participant } = form.dataset;
 const pages = [...form.querySelectorAll("section")];
 const shelf = `study ${study} ${participant}`;
 const byId = (id) => document.getElementById(id);
 const inputsOf = (parent) => [...parent.querySelectorAll("input")];
 const plain = (text) => text.normalize("NFKC").trim().replace(/\s+/g, " ").toLowerCase();
+const DOUBLE_TAP = { milliseconds: 500, pixels: 30 };
 
 let state;
 let watchedSince = null; // while the current page is in view
+let lastClick = null; // with the page that was shown when it came
 
 function load() {
   state = { page: 0, answers: {}, comments: {}, seconds: {} };
@@ -18,10 +20,11 @@ function load() {
   } catch {
     byId("no-storage").hidden = false;
   }
+  Object.setPrototypeOf(state.answers, null); // or a question named "constructor" would seem answered
   for (const input of inputsOf(form)) {
-    const answer = state.answers[input.name];
+    const answer = state.answers[input.name] ?? "";
     if (input.type === "radio") input.checked = input.value === answer;
-    else input.value = typeof answer === "string" ? answer : "";
+    else input.value = answer;
   }
   for (const box of form.querySelectorAll("textarea")) box.value = state.comments[box.dataset.page] ?? "";
   watchedSince = null;
@@ -125,13 +128,39 @@ function save() {
   byId("saved").textContent = `Look for ${link.download} among your downloads, and return that file.`;
 }
 
+function clear({ target }) {
+  const choices = inputsOf(target.closest("fieldset"));
+  for (const choice of choices) choice.checked = false;
+  state.answers[choices[0].name] = "";
+  choices[0].focus(); // the button itself disappears
+  store();
+  show();
+}
+
+// Once a click has turned the page, the rest of a double click would hit whatever now lies under the pointer.
+function isRestOfDoubleClick(event) {
+  if (!lastClick || lastClick.page === state.page) return false;
+  const first = lastClick.event;
+  const isNear = Math.hypot(event.clientX - first.clientX, event.clientY - first.clientY) < DOUBLE_TAP.pixels;
+  const isSoon = event.timeStamp - first.timeStamp < DOUBLE_TAP.milliseconds;
+  return event.detail > 1 || (first.pointerType === "touch" && isNear && isSoon); // not every browser counts taps
+}
+
+function guard(event) {
+  if (isRestOfDoubleClick(event)) {
+    event.preventDefault();
+    event.stopPropagation();
+  } else if (event.type === "click") lastClick = { event, page: state.page };
+}
+
+for (const type of ["mousedown", "click"]) addEventListener(type, guard, { capture: true });
+for (const button of form.querySelectorAll(".clear")) button.addEventListener("click", clear);
 form.addEventListener("input", ({ target }) => {
   if (target.dataset.page) state.comments[target.dataset.page] = target.value;
   else state.answers[target.name] = target.value.trim();
   store();
   show();
 });
-form.addEventListener("submit", (event) => event.preventDefault());
 byId("next").addEventListener("click", () => {
   if (inputsOf(pages[state.page]).every((input) => input.reportValidity())) {
     go(mayContinue() ? state.page + 1 : pages.length - 1);

@@ -153,19 +153,21 @@ def analyze(study: Path, responses: tuple[Path, ...], output: Path | None, forma
     from apimine.study.analysis import analyse
     from apimine.study.cleaning import clean
     from apimine.study.responses import Problem, read_submissions
+    from apimine.study.results_folder import REPORT, ResultsFolder
 
     key_file = study / KEY_FILE if study.is_dir() else study
     key = load_key(key_file)
     sources = responses or (key_file.parent / folder.RESPONSES,)
-    output = output or key_file.parent / folder.RESULTS
+    target = ResultsFolder(output or key_file.parent / folder.RESULTS)
     problems: list[Problem] = []
-    submissions = read_submissions(folder.response_files(sources, key_file, output), key, problems)
+    submissions = read_submissions(target.responses_in(sources, key_file), key, problems)
     participants = clean(submissions, key, have_consent, problems)
     for problem in problems:
         note(f"{problem.where}: {problem.text}")
     if not participants:
         raise NoUsesError(f"No response to count in {', '.join(map(str, sources))}")
     results = analyse(key, participants, problems)
-    folder.write_results(output, report.files(key, participants, results))
+    for text in target.write(report.files(key, participants, results)):
+        note(text)
     click.echo(report.summary(key, results, format, Output(format, None).table_width), nl=False)
-    note(f"wrote {output / folder.REPORT}")
+    note(f"wrote {target.path / REPORT}")

@@ -107,9 +107,14 @@ def _worksheets(raw: bytes) -> Iterator[list[list[str]]]:
             raise ValueError(f"larger than {MAX_BYTES // 10**6} MB once unpacked")
         for sheet in load_workbook(io.BytesIO(raw), read_only=True, data_only=True).worksheets:
             sheet.reset_dimensions()  # some programs state a wrong size
-            yield [["" if cell is None else str(cell) for cell in row] for row in sheet.iter_rows(values_only=True)]
+            yield [list(map(_as_shown, row)) for row in sheet.iter_rows(values_only=True)]
     except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
         raise ApimineError(f"it cannot be read as a workbook: {error}") from error
+
+
+def _as_shown(cell: object) -> str:
+    """Some programs store the number 1 as 1.0."""
+    return "" if cell is None else str(cell).removesuffix(".0" if isinstance(cell, float) else "")
 
 
 def to_csv(rows: Iterable[Sequence[object]]) -> str:

@@ -1,5 +1,6 @@
 """How far people agree in sorting an API's uses, and the grouping that they agree on."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import combinations
@@ -8,10 +9,10 @@ from typing import TypeAlias
 
 import numpy as np
 from msgspec import Struct
-from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.optimize import linear_sum_assignment
 
 from apimine.evaluation.partitions import score
+from apimine.evaluation.sheets import to_csv
 from apimine.study.key import Item
 from apimine.study.statistics import alpha
 
@@ -41,7 +42,7 @@ def agreement(name: str, item: Item, people: Mapping[str, Groups]) -> Agreement:
         [int(groups[left] == groups[right]) for groups in people.values() if left in groups and right in groups]
         for left, right in combinations(uses, 2)
     ]
-    consensus = dict(zip(uses, _consensus(votes), strict=False))
+    consensus = dict(zip(uses, _consensus(len(uses), votes), strict=True))
     names = _names(consensus, people)
     elsewhere = {person: _misplaced(groups, consensus) for person, groups in people.items()}
     scores = [
@@ -62,10 +63,33 @@ def agreement(name: str, item: Item, people: Mapping[str, Groups]) -> Agreement:
     return Agreement(name, item.api, len(people), len(names), alpha(votes, "nominal"), ari, found)
 
 
-def _consensus(votes: Sequence[Sequence[int]]) -> list[int]:
-    """Joins groups while, on average, more than half of the people put their uses together."""
-    distances = [1 - fmean(pair) if pair else 1 for pair in votes]
-    return fcluster(linkage(distances, "average"), 0.5 - 1e-9, "distance").tolist() if votes else [1]
+def consensus_csv(agreements: Sequence[Agreement]) -> str:
+    """In the form that `apimine eval clusters` reads."""
+    rows = [(each.api, use.id, use.label, len(use.dissenters)) for each in agreements for use in each.uses]
+    return to_csv([("api", "id", "label", "dissenters"), *rows])
+
+
+def as_number(name: str) -> str:
+    """One spelling for the group names that a spreadsheet takes for the same number: 1, 01, 1.0 and 1,0."""
+    return repr(float(name.replace(",", "."))) if re.fullmatch(r"[+-]?\d+(?:[.,]\d*)?", name) else name
+
+
+def _consensus(count: int, votes: Sequence[Sequence[int]]) -> list[int]:
+    """Average linkage: joins two groups while more than half of the votes on their pairs of uses say "together".
+
+    `votes` holds those on each pair. A pair that nobody judged says nothing, which SciPy's `linkage` cannot express.
+    """
+    tally = np.zeros((2, count, count))  # between two groups: the votes for "together", and all votes
+    for (left, right), pair in zip(combinations(range(count), 2), votes, strict=True):
+        tally[:, left, right] = tally[:, right, left] = sum(pair), len(pair)
+    groups = np.arange(count)
+    while (shares := np.triu(tally[0] / np.maximum(tally[1], 1), 1)).max() > 0.5:
+        kept, joined = divmod(int(shares.argmax()), count)
+        groups[groups == joined] = kept
+        tally[:, kept] += tally[:, joined]
+        tally[:, :, kept] += tally[:, :, joined]
+        tally[:, joined] = tally[:, :, joined] = 0
+    return [int(group) for group in groups]
 
 
 def _names(consensus: Mapping[int, int], people: Mapping[str, Groups]) -> dict[int, str]:
@@ -75,7 +99,7 @@ def _names(consensus: Mapping[int, int], people: Mapping[str, Groups]) -> dict[i
         given = Counter(name for groups in people.values() for use, name in groups.items() if consensus[use] == group)
         name = commonest = min(given, key=lambda each: (-given[each], each))
         number = 1
-        while name in names.values():
+        while as_number(name) in map(as_number, names.values()):  # or saving consensus.csv would join them
             number += 1
             name = f"{commonest} ({number})"
         names[group] = name

@@ -13,7 +13,9 @@ from apimine.redaction import mask_unresolved, masked_snippet, spliced
 MOST_LINES = 24  # of a use's function, around the call
 
 _WIDEST = 300  # characters of one of its lines; a cell of a sheet has a limit
-_IMPORT = re.compile(r"(?m)^[ \t]*(?:package |import |from [\w.]+ import )(?:\([^)]*\))?.*\n?")
+# One import statement, or Java's `package a.b;`. In Python, `package` is a name like any other.
+_IMPORT = rb"(?:(?:from[ \t]+[\w.]+[ \t]+)?import[ \t(](?:(?<=\()[^)]*\)|\\\n|[^;\n])*;?|package[ \t]+\w[\w.]*[ \t]*;)"
+_IMPORTS = re.compile(rb"(?m)(?:^|(?<=[;:]))(?P<indent>[ \t]*)(?P<run>%b(?:\s*%b)*)[ \t]*" % (_IMPORT, _IMPORT))
 # The ways to say that code was left out: as a line or a comment, in place of a value, and with a stand-in value.
 _ELISION = re.compile(r"[\s/*#]*(?:\.\.\.+|…)[\s/*;]*")
 _OMITTED_VALUE = re.compile(r"([=(,] *)(?:\.\.\.|…)(?= *[;,)])")
@@ -28,7 +30,7 @@ def alike(code: str, api: str, language: str) -> Listing:
     style = style_of(language)
     plain = textwrap.dedent(_without_comments(code.expandtabs(4), style))
     filled = _OMITTED_VALUE.sub(lambda found: found[1] + style.placeholder(None), plain)
-    bare = textwrap.dedent(_IMPORT.sub("", masked_snippet(language, filled.encode()).decode()))
+    bare = textwrap.dedent(_without_imports(masked_snippet(language, filled.encode()), style))
     lines = style.lines(bare.encode())
     laid_out = map(mask_unresolved, bare.split("\n")) if lines is None else lay_out(lines, ())[0]
     text = [_STAND_IN.sub("...", line.rstrip()) for line in laid_out if line.strip()]
@@ -50,6 +52,21 @@ def _without_comments(text: str, style: Style) -> str:
         if kind == "comment" and not _ELISION.fullmatch(comment) and not comment.startswith("\\"):
             edits[start] = end, ""
     return spliced(code, edits).decode(errors="replace")
+
+
+def _without_imports(code: bytes, style: Style) -> str:
+    """What shares their line stays, and so do strings that look like one. A block that they filled gets a gap."""
+    blanked = bytearray(code)
+    for start, end, is_comment in style.texts(code):
+        blanked[start:end] = (b" " if is_comment else b'"') * (end - start)
+    edits = {}
+    for found in _IMPORTS.finditer(blanked):
+        before, after = blanked[: found.start("run")], blanked[found.end() :]
+        following = re.match(rb"\s*\n( *)\S", after)
+        is_inline = not before.rstrip(b" ").endswith(b"\n")
+        is_last = not after.strip() or (following and (is_inline or len(following[1]) < len(found["indent"])))
+        edits[found.start("run")] = found.end(), style.gap if is_last and before.rstrip().endswith(b":") else ""
+    return spliced(code, edits).decode()
 
 
 def around_call(function: Listing, language: str) -> Listing:

@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 from apimine.evaluation.labels import plain
 from apimine.plural import counted
+from apimine.study.agreement import as_number
 from apimine.study.key import Key
+from apimine.study.merging import merged
 from apimine.study.questionnaire import CONSENT, Field, questionnaire
 from apimine.study.responses import Problem, Submission, quoted
 
@@ -57,9 +59,10 @@ def clean(submissions: Sequence[Submission], key: Key, has_consent: bool, proble
             by_person[submission.participant].append(_understood(submission, key, problems))
     found = []
     for code, own in sorted(by_person.items()):
-        chosen = _one_of(own, problems)
+        chosen = merged(own, problems)
         if chosen and _consents(chosen, key, has_consent, problems):
             found.append(_unblinded(chosen, key))
+            problems += _lookalike_groups(found[-1])
             if missing := _unanswered(found[-1]):
                 problems.append(Problem("missing", code, f"no answer to {missing}"))
     if absent := [code for code in key.participants if code not in by_person]:
@@ -71,6 +74,18 @@ def _unanswered(participant: Participant) -> str:
     answers = participant.background | {each.question: each.answer for each in participant.observations}
     runs = [list(run) for is_answered, run in groupby(answers, lambda name: bool(answers[name])) if not is_answered]
     return ", ".join(f"{run[0]} to {run[-1]}" if len(run) > 3 else ", ".join(run) for run in runs)
+
+
+def _lookalike_groups(participant: Participant) -> Iterator[Problem]:
+    """1 and 1.0 are two groups, but a spreadsheet may have written one name in both ways."""
+    spellings: dict[tuple[int, str], set[str]] = defaultdict(set)
+    for each in participant.observations:
+        if each.use is not None:
+            spellings[each.position, as_number(each.answer)].add(each.answer)
+    for (position, _), names in spellings.items():
+        if len(names) > 1:
+            text = f"{' and '.join(map(quoted, sorted(names)))} are counted as different groups"
+            yield Problem("note", f"{participant.code}, q{position}", text)
 
 
 def _understood(submission: Submission, key: Key, problems: list[Problem]) -> Submission:
@@ -96,7 +111,7 @@ def _answer(typed: str, field: Field, is_coded: bool) -> str | None:
     if field.kind == "text":
         return typed
     if field.kind == "group":
-        return re.sub(r"^(\d+)[.,]0+$", r"\1", text)
+        return text
     if field.kind == "number":
         # 1,000 may be one or a thousand.
         is_clear = re.fullmatch(_NUMBER, text) and not re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text)
@@ -115,24 +130,6 @@ def _expected(field: Field) -> str:
     if field.kind == "number":
         return "a number such as 3 or 2.5, without a thousands separator"
     return "1 to 5, or " * (field.kind == "scale") + "one of " + ", ".join(map(repr, field.options))
-
-
-def _one_of(own: Sequence[Submission], problems: list[Problem]) -> Submission | None:
-    """The submission that holds all of the others' answers. Where answers differ, only the researcher can choose."""
-    fullest = max(own, key=lambda each: (len(each.answers), sum(each.seconds.values())))
-    others = [each for each in own if each is not fullest]
-    differing = sorted(
-        {question for each in others for question, _ in each.answers.items() - fullest.answers.items()},
-        key=lambda question: (len(question), question),
-    )
-    if differing:
-        files = " and ".join(each.file for each in own)
-        text = f"not counted: {files} differ in {', '.join(differing)}; keep only one of them"
-        problems.append(Problem("duplicate", fullest.participant, text))
-        return None
-    for each in others:
-        problems.append(Problem("duplicate", each.file, f"not counted: {fullest.file} holds the same answers"))
-    return fullest
 
 
 def _consents(submission: Submission, key: Key, has_consent: bool, problems: list[Problem]) -> bool:

@@ -1,5 +1,6 @@
 """One participant's questionnaire, as every format shows it. It holds nothing that the key must keep secret."""
 
+import re
 from typing import Literal, NamedTuple
 
 from apimine.patterns.answer import Listing
@@ -49,6 +50,11 @@ class Questionnaire(NamedTuple):
     @property
     def items(self) -> list[Page]:
         return [page for page in self.pages if page.is_item]
+
+
+def is_about_item(question: str) -> bool:
+    """Whether this is the id of an item's question, and not of the consent or a background question."""
+    return bool(re.match(r"q\d", question))
 
 
 def questionnaire(key: Key, participant: str) -> Questionnaire:

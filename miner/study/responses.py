@@ -125,6 +125,7 @@ def _from_sheet(rows: Sequence[sheets.Row], name: str, problems: list[Problem]) 
 
 def _from_qualtrics(rows: Sequence[sheets.Row], name: str, key: Key, problems: list[Problem]) -> Iterator[Submission]:
     """The export tags hold the study, the form and the question. The two rows below them are further headers."""
+    ids = {sheets.heading(question.id): question.id for question in key.wording.background}
     for number, cells in rows:
         response = cells.get("responseid") or cells.get("response id") or f"row {number}"
         if plain(response) in ("response id", "responseid") or "ImportId" in response:
@@ -137,7 +138,7 @@ def _from_qualtrics(rows: Sequence[sheets.Row], name: str, key: Key, problems: l
         for column, value in cells.items():
             if tag := _TAG.fullmatch(column):
                 answers = forms.setdefault((tag[1].capitalize(), tag[2].upper()), {})
-                answers[tag[3].replace(" ", "_")] = "" if value == _UNANSWERED else value
+                answers[ids.get(tag[3], tag[3].replace(" ", "_"))] = "" if value == _UNANSWERED else value
         if not forms:
             raise ApimineError("none of its columns is a question of an exported study")
         # One survey may hold several forms, of which each person saw one.

@@ -4,6 +4,7 @@ import re
 import tomllib
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -11,7 +12,9 @@ from msgspec import Struct
 from apimine.corpora.text import decode
 from apimine.errors import ApimineError
 from apimine.evaluation.labels import plain
-from apimine.evaluation.sheets import read_bytes
+from apimine.evaluation.sheets import heading, read_bytes
+
+VERSION = 1  # of questions.toml
 
 _OPTIONS = {"usefulness": 5, "representativeness": 5, "comparison": 3, "labelling": 0}
 
@@ -78,10 +81,23 @@ def default_text() -> str:
 
 
 def load_wording(path: Path | None) -> Wording:
-    merged = tomllib.loads(default_text())
+    merged = _parsed(default_text())
     try:
-        for name, value in (tomllib.loads(decode(read_bytes(path))) if path else {}).items():
+        for name, value in (_parsed(decode(read_bytes(path))) if path else {}).items():
             merged[name] = merged[name] | value if name in _OPTIONS and isinstance(value, dict) else value
-        return msgspec.convert(merged, Wording)
+        wording = msgspec.convert(merged, Wording)
+        _check_distinct([heading(question.id) for question in wording.background])  # as columns are told apart
+        return wording
     except (ValueError, RecursionError, ApimineError) as error:
         raise ApimineError(f"cannot use the questions in {path}: {error}") from None
+
+
+def _parsed(text: str) -> dict[str, Any]:
+    """The texts alone. A file that names no version has the first."""
+    table = tomllib.loads(text)
+    version = table.pop("version", 1)
+    if type(version) is not int or version < 1:
+        raise ValueError(f"expected version = {VERSION}")
+    if version > VERSION:
+        raise ValueError(f"version {version} needs a newer apimine")
+    return table

@@ -5,6 +5,7 @@ import json
 import re
 import subprocess
 import sys
+import tomllib
 from collections import Counter
 from itertools import pairwise
 from pathlib import Path
@@ -23,6 +24,7 @@ from apimine.study.analysis import Results
 from apimine.study.blinding import MOST_LINES, alike, around_call
 from apimine.study.key import Item, Key, load_key
 from apimine.study.responses import Response
+from apimine.study.wording import load_wording
 
 SCHEMAS = Path(__file__).parents[2] / "report_templates/schemas"
 
@@ -81,6 +83,49 @@ def test_participant_files_are_the_same_whichever_tool_made_a_side(study):
 )
 def test_a_tools_habits_do_not_show(language, api, ours, theirs, expected):
     assert alike(ours, api, language) == alike(theirs, api, language) == (expected, (2,))
+
+
+@pytest.mark.parametrize(
+    ("language", "code", "expected"),
+    [
+        ("python", "package = load(name)\npackage += load(other)", None),
+        ("python", "x = (load(a) and\n    package and\n    b)", "x = load(a) and package and b"),
+        ("python", 'load("""\nimport os\npackage a.b;\nfrom here import that\n""")', None),
+        ("python", "important = load(imports)", None),
+        ("python", "import os; load(os.sep)", "load(os.sep)"),
+        ("python", "load(1); import os", "load(1)"),
+        ("python", "from a import b, \\\n    c\nfrom . import (d,\n    e); load(c)", "load(c)"),
+        ("python", "def f():\n    import a\n    load(a)", "def f():\n    load(a)"),
+        ("python", "if x: import a\nload(a)", "if x:\n    ...\nload(a)"),
+        (
+            "python",
+            "try:\n    import a\n    import b\nexcept ImportError:\n    load(1)",
+            "try:\n    ...\nexcept ImportError:\n    load(1)",
+        ),
+        ("java", "package a.b; import static c.D.*; import c.E; load(x);", "load(x);"),
+        ("java", 'load("""\nimport a.B;\n""");', None),
+        ("java", "package a;\nimport b.C;\nload(x", "load(x"),
+    ],
+)
+def test_blinding_removes_imports_and_nothing_else(language, code, expected):
+    shown = alike(code, "tools.load", language)
+    assert shown.code == (expected or code)
+    assert shown.marked
+
+
+def test_the_questions_have_a_version_which_is_no_part_of_the_study(tmp_path):
+    def load(text):
+        (tmp_path / "questions.toml").write_text(text, encoding="utf-8")
+        return load_wording(tmp_path / "questions.toml")
+
+    printed = studies.run("questions").stdout
+    assert tomllib.loads(printed)["version"] == 1
+    assert load(printed) == load(re.sub("(?m)^version.*", "", printed)) == load_wording(None)
+    with pytest.raises(ApimineError, match="version 2 needs a newer apimine"):
+        load("version = 2\nnovelty = true")
+    for wrong in ("0", '"1"', "true"):
+        with pytest.raises(ApimineError, match="expected version = 1"):
+            load(f"version = {wrong}")
 
 
 def test_an_example_that_does_not_parse_still_loses_comments_and_secrets():

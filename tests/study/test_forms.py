@@ -173,3 +173,82 @@ def test_the_printable_page_shows_every_question(visit, study, key):
     seen.page.emulate_media(media="print")
     assert seen.page.locator(".id:visible").all_inner_texts() == list(studies.simulated(key, "P01"))
     assert seen.errors == seen.requests == []
+
+
+def open_item(visit, study, name, **options):
+    page = visit((study / "participants/forms/P01.html").read_text(encoding="utf-8"), **options).page
+    choose(page, "consent", 0)
+    while not page.locator(f"#{name}").is_visible():
+        next_page(page)
+    return page
+
+
+def stored(page):
+    return json.loads(page.evaluate("localStorage.getItem(localStorage.key(0))"))
+
+
+@pytest.mark.parametrize("is_touch", [False, True])
+@pytest.mark.parametrize("under_pointer", ["#q6 .options label", "#next"])
+def test_a_double_click_on_next_turns_one_page_and_answers_nothing(visit, study, under_pointer, is_touch):
+    page = open_item(visit, study, "q5", has_touch=is_touch)
+    # What comes to lie under the pointer depends on the code that is shown, so this puts it there.
+    page.evaluate(
+        """selector => {
+            for (const each of [document.querySelector("#next"), document.querySelector(selector)]) {
+                Object.assign(each.style, {position: "fixed", left: 0, top: 0, zIndex: each.id ? 5 : 6});
+            }
+        }""",
+        under_pointer,
+    )
+    if is_touch:
+        page.touchscreen.tap(30, 20)
+        page.touchscreen.tap(31, 21)
+    else:
+        page.mouse.click(30, 20, click_count=3)
+    expect(page.locator("#q6")).to_be_visible()
+    assert stored(page)["answers"] == {"consent": "Yes"}
+    page.locator("#q6 .options label").last.dblclick()
+    assert list(stored(page)["answers"]) == ["consent", "q6"]
+
+
+def test_a_choice_can_be_cleared(visit, study, tmp_path):
+    page = open_item(visit, study, "q5")
+    clear = page.get_by_role("button", name="Clear")
+    expect(clear).to_have_count(0)
+    choose(page, "q5", 2)
+    clear.click()
+    expect(page.locator("#q5 input").first).to_be_focused()
+    page.reload()
+    expect(page.locator("#q5 :checked")).to_have_count(0)
+    while page.locator("#next").is_visible():
+        next_page(page)
+    expect(page.locator("#skipped")).to_contain_text("Item 5")
+    assert not save(page, tmp_path)["answers"].get("q5")
+
+
+def test_cleared_consent_stays_cleared(visit, study):
+    page = open_item(visit, study, "consent")
+    page.get_by_role("button", name="Clear").click()
+    page.reload()
+    expect(page.locator("#next")).to_be_disabled()
+
+
+def test_any_id_of_a_background_question_works(visit, inputs, tmp_path):
+    ids = ["dataset", "constructor", "length", "children", "id", "end", "next", "background", "study", "hidden"]
+    questions = "".join(f'[[background]]\nid = "{name}"\ntext = "Your {name}?"\n' for name in ids)
+    (tmp_path / "questions.toml").write_text(f'consent = ""\n{questions}')
+    options = ["--participants=2", "--questions", tmp_path / "questions.toml"]
+    studies.export(inputs, tmp_path / "study", studies.APIS[0], *options)
+    seen = open_form(visit, tmp_path / "study")
+    answers = {name: f"my {name}" for name in ids if name != "constructor"}
+    for name, answer in answers.items():
+        seen.page.get_by_label(f"Your {name}?").fill(answer)
+    next_page(seen.page)
+    choose(seen.page, "q1", 0)
+    next_page(seen.page)
+    seen.page.reload()
+    expect(seen.page.locator("#skipped button")).to_have_text(["About you"])
+    save(seen.page, tmp_path / "saved")
+    [person] = studies.analyze(tmp_path / "study", tmp_path / "saved")["participants"]
+    assert (person["code"], person["background"]) == ("P01", answers | {"constructor": ""})
+    assert seen.errors == []

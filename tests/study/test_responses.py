@@ -3,6 +3,7 @@ import io
 import json
 import os
 import re
+from zipfile import ZipFile
 
 import pytest
 from openpyxl import load_workbook
@@ -203,7 +204,7 @@ def test_an_answer_in_the_wrong_row_is_named(study, key, inbox):
 
 
 def test_results_neither_replace_responses_nor_pass_for_them(study, saved):
-    with pytest.raises(ApimineError, match="could overwrite a response"):
+    with pytest.raises(ApimineError, match="would mix with the responses"):
         studies.run("analyze", study, saved, "-o", saved)
     first, second = (studies.run("analyze", study, saved, "-o", saved / "results").output for _ in range(2))
     assert "4 of 4 participants" in first
@@ -251,3 +252,70 @@ def test_absurd_responses_get_short_messages(study, key, saved):
     assert len(found) < 1000
     for part in ("1,000 answers not counted", "slow.json: not counted", "Save the response file", "not a regular file"):
         assert part in found
+
+
+def test_two_files_of_one_person_are_merged(study, key, saved, expected):
+    answers = list(studies.simulated(key, "P01").items())
+    first = {"comments": {"q3": "Hm", "q4": "Long"}, "seconds": {"q3": 5, "q4": 1}}
+    second = {"comments": {"q3": "Hm, close", "q4": "Odd"}, "seconds": {"q3": 2, "q4": 7}}
+    studies.write_response(saved / "P01.json", key, "P01", dict(answers[:18]), **first)
+    studies.write_response(saved / "rest.json", key, "P01", dict(answers[16:]), **second)
+    results = studies.analyze(study, saved)
+    assert studies.figures(results) == studies.figures(expected)
+    assert studies.problems(results) == ["note: P01: merged P01.json + rest.json, which conflict in no answer"]
+    header, *rows = studies.read_csv(saved.parent / "results/answers.csv")
+    tidy = {row[3]: dict(zip(header, row, strict=True)) for row in rows if row[1] == "P01"}
+    remarks = [(tidy[name]["comment"], float(tidy[name]["seconds"])) for name in ("q3", "q4")]
+    assert remarks == [("Hm, close", 5), ("Long\nOdd", 7)]
+
+
+def test_a_second_file_that_adds_only_a_comment_keeps_it(study, key, saved):
+    studies.write_response(saved / "later.json", key, "P01", {"consent": "Yes"}, comments={"q3": "Afterthought"})
+    studies.analyze(study, saved)
+    assert "Afterthought" in (saved.parent / "results/answers.csv").read_text(encoding="utf-8")
+
+
+def test_one_persons_answers_to_two_forms_are_not_merged(study, key, saved):
+    studies.write_response(saved / "P01.json", key, "P01", {"consent": "Yes", "q3": "A is better"})
+    only_q4 = dict.fromkeys(studies.simulated(key, "P02"), "") | {"participant": "P01", "q4": "A is better"}
+    write_rows(saved / "export.csv", qualtrics_export(study, key, "P02", False, [("0", only_q4)]))
+    results = studies.analyze(study, saved)
+    assert "P01" not in [person["code"] for person in results["participants"]]
+    assert "answer the different forms P01, P02" in studies.problems(results)[0]
+
+
+def test_groups_named_like_one_number_stay_apart(study, key, inbox):
+    names = ["1", "1.0", "1,0", "01", "1", "1.0"]
+    answers = studies.simulated(key, "P01") | {f"q1_{at}": name for at, name in enumerate(names, 1)}
+    studies.write_response(inbox / "P01.json", key, "P01", answers)
+    results = studies.analyze(study, inbox)
+    [sorting] = [each for each in results["labelling"] if each["item"] == key["participants"]["P01"][0]["item"]]
+    assert sorted(use["labels"]["P01"] for use in sorting["uses"]) == sorted(names)
+    assert sorting["groups"] == 4
+    # A spreadsheet that saves consensus.csv would make one label of several numbers.
+    assert sum(" (" not in label for label in {use["label"] for use in sorting["uses"]}) == 1
+    assert "note: P01, q1: '01' and '1' and '1,0' and '1.0' are counted as different groups" in studies.problems(
+        results
+    )
+
+
+def test_a_workbooks_number_is_the_group_that_it_shows(study, key, inbox):
+    workbook = load_workbook(study / "participants/sheets/P01.xlsx")
+    cells = {question.value: answer for question, answer, *_ in workbook.active.iter_rows(min_row=2)}
+    cells["consent"].value, cells["q1_1"].value, cells["q1_2"].value = "Yes", "1", 77
+    workbook.save(plain := io.BytesIO())
+    with ZipFile(plain) as source, ZipFile(inbox / "P01.xlsx", "w") as target:
+        for name in source.namelist():
+            target.writestr(name, source.read(name).replace(b"<v>77</v>", b"<v>1.0</v>"))
+    assert [each["groups"] for each in studies.analyze(study, inbox)["labelling"]] == [1]
+
+
+def test_any_id_of_a_background_question_comes_back_from_qualtrics(inputs, tmp_path, inbox):
+    answers = dict.fromkeys(("background_intro", "java__years", "lambda_"), "some")
+    (tmp_path / "q.toml").write_text("".join(f'[[background]]\nid = "{name}"\ntext = "?"\n' for name in answers))
+    study = tmp_path / "study"
+    studies.export(inputs, study, studies.APIS[0], "--participants=2", "--questions", tmp_path / "q.toml")
+    tags = re.findall(r"\[\[ID:\w+", (study / "participants/qualtrics/P01.txt").read_text(encoding="utf-8"))
+    assert len(tags) == len(set(tags))
+    write_rows(inbox / "export.csv", qualtrics_export(study, studies.key_of(study), "P01", False, [("0", answers)]))
+    assert studies.analyze(study, inbox)["participants"][0]["background"] == answers

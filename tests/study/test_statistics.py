@@ -4,6 +4,8 @@ import krippendorff
 import numpy as np
 import pytest
 from scipy import stats
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import pdist
 
 from apimine.study import statistics
 from apimine.study.agreement import agreement
@@ -62,7 +64,7 @@ def test_wilcoxon_with_ties_equals_a_count_of_all_signs():
 
 
 def sort(**people):
-    item = Item("labelling", "A.b", "A.b", "java", [], [[Shown("", (), str(use)) for use in range(5)]])
+    item = Item("labelling", "A.b", "A.b", "java", [], [[Shown("", (), str(use)) for use in range(12)]])
     groups = {name: {use: group for use, group in enumerate(text) if group != " "} for name, text in people.items()}
     return agreement("item1", item, groups)
 
@@ -83,3 +85,35 @@ def test_one_labeller_gives_labels_but_no_agreement():
     found = sort(one="aab  ")
     assert ([use.label for use in found.uses], found.alpha, found.ari) == (["a", "a", "b"], None, None)
     assert sort(one="a").groups == 1
+
+
+def partition(labels):
+    return [list(labels).index(label) for label in labels]
+
+
+def test_a_pair_that_nobody_judged_does_not_split_a_group():
+    found = sort(one="aa   ", two=" xx  ", three="  11 ", four="   bc")
+    assert partition([use.label for use in found.uses]) == [0, 0, 0, 0, 4]
+    assert not any(use.dissenters for use in found.uses)
+    assert sort(one="aa  ", two="  aa").groups == 2  # nothing says that these belong together
+
+
+def test_people_who_agree_on_what_they_sorted_are_never_split_or_disputed():
+    generator = np.random.default_rng(0)
+    for _ in range(100):
+        truth = generator.choice(list("abc"), 12)
+        people = {f"P{at}": "".join(np.where(generator.random(12) < 0.6, " ", truth)) for at in range(4)}
+        found = sort(**{name: text for name, text in people.items() if text.strip()})
+        assert not any(use.dissenters for use in found.uses)
+        assert len({(use.label, truth[int(use.id)]) for use in found.uses}) == found.groups
+
+
+def test_without_skipped_uses_the_consensus_is_scipys_average_linkage():
+    generator = np.random.default_rng(0)
+    for _ in range(20):
+        # So many people that ties, which either may break in its own way, hardly arise.
+        leanings = generator.dirichlet([0.4] * 3, 8)
+        choices = np.array([generator.choice(3, 41, p=leaning) for leaning in leanings])
+        expected = fcluster(linkage(pdist(choices, "hamming"), "average"), 0.5 - 1e-9, "distance")
+        found = sort(**{f"P{at}": "".join(map(str, row)) for at, row in enumerate(choices.T)})
+        assert partition([use.label for use in found.uses]) == partition(expected)

@@ -25,10 +25,11 @@ def _blocks(form: Questionnaire) -> Iterator[str]:
     yield question(
         "TE:SingleLine", "participant", f"<h2>{_text(form.title)}</h2>Your participant code, if you have one"
     )
-    for page in form.pages:
+    for place, page in enumerate(form.pages, 1):
         yield f"[[Block:{page.id}]]"  # a block starts a page
         paragraphs = "".join(f"<p>{_text(paragraph)}</p>" for paragraph in page.paragraphs)
-        yield question("DB", f"{page.id}_intro", f"<h3>{_text(page.heading)}</h3>{paragraphs}")
+        # With a digit first, it cannot be the id of a background question.
+        yield question("DB", f"{place}_intro", f"<h3>{_text(page.heading)}</h3>{paragraphs}")
         shown = [
             f"<h4>{panel.title}</h4>" * (number == 0) + _code(listing)
             for panel in page.panels

@@ -10,11 +10,11 @@ from apimine.plural import counted
 from apimine.report import table, wording
 from apimine.report.study.pages import render
 from apimine.report.table import Table
-from apimine.study.agreement import Agreement, SortedUse
+from apimine.study.agreement import Agreement, SortedUse, consensus_csv
 from apimine.study.analysis import MIDPOINT, RATED, Compared, Rated, Results
 from apimine.study.cleaning import Participant
-from apimine.study.folder import ANSWERS, CONSENSUS, FIGURES, REPORT
 from apimine.study.key import Item, Key, Shown, Task
+from apimine.study.results_folder import ANSWERS, CONSENSUS, FIGURES, REPORT
 from apimine.study.statistics import Estimate, Tests
 
 _NONE = "–"
@@ -75,8 +75,7 @@ def files(key: Key, participants: Sequence[Participant], results: Results) -> di
         FIGURES: summary(key, results, "json"),
     }
     if results.labelling:
-        rows = [(each.api, use.id, use.label, len(use.dissenters)) for each in results.labelling for use in each.uses]
-        found[CONSENSUS] = to_csv([("api", "id", "label", "dissenters"), *rows])
+        found[CONSENSUS] = consensus_csv(results.labelling)
     return found
 
 
