@@ -14,7 +14,10 @@ MOST_LINES = 24  # of a use's function, around the call
 
 _WIDEST = 300  # characters of one of its lines; a cell of a sheet has a limit
 # One import statement, or Java's `package a.b;`. In Python, `package` is a name like any other.
-_IMPORT = rb"(?:(?:from[ \t]+[\w.]+[ \t]+)?import[ \t(](?:(?<=\()[^)]*\)|\\\n|[^;\n])*;?|package[ \t]+\w[\w.]*[ \t]*;)"
+_IMPORT = (
+    rb"(?:(?:from[ \t]+[\w.]+[ \t]*)?\bimport[ \t(](?:(?<=\()[^)]*\)|\\\n|[^;\n])*;?"
+    rb"|package[ \t]+\w[\w.]*[ \t]*;)"
+)
 _IMPORTS = re.compile(rb"(?m)(?:^|(?<=[;:]))(?P<indent>[ \t]*)(?P<run>%b(?:\s*%b)*)[ \t]*" % (_IMPORT, _IMPORT))
 # The ways to say that code was left out: as a line or a comment, in place of a value, and with a stand-in value.
 _ELISION = re.compile(r"[\s/*#]*(?:\.\.\.+|…)[\s/*;]*")

@@ -94,7 +94,7 @@ def test_a_tools_habits_do_not_show(language, api, ours, theirs, expected):
         ("python", "important = load(imports)", None),
         ("python", "import os; load(os.sep)", "load(os.sep)"),
         ("python", "load(1); import os", "load(1)"),
-        ("python", "from a import b, \\\n    c\nfrom . import (d,\n    e); load(c)", "load(c)"),
+        ("python", "from a import b, \\\n    c\nfrom .import (d,\n    e); load(c)", "load(c)"),
         ("python", "def f():\n    import a\n    load(a)", "def f():\n    load(a)"),
         ("python", "if x: import a\nload(a)", "if x:\n    ...\nload(a)"),
         (
