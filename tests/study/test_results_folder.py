@@ -95,7 +95,7 @@ def test_no_old_consensus_stands_beside_a_new_report(analyze, respond, tmp_path,
 
 @pytest.fixture
 def released(tmp_path):
-    """A study that version 0.2.0 exported and analysed, with simulated responses."""
+    """A study that version 0.2.0 exported and analysed, with simulated responses and the report's styles cut out."""
     return shutil.copytree(RELEASED, tmp_path / "released")
 
 
