@@ -1,281 +1,279 @@
-"""Masks what gives itself away in a piece of text: passwords, tokens, keys and home folders.
+"""Finds the secrets inside one piece of text: a URL, a connection string, a command, a header or a sentence.
 
-Every repetition that can fail to match is bounded, so that no text makes a pattern slow.
+Every repetition that can fail to match is bounded or possessive, so that no text makes a pattern slow.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from enum import IntEnum
-from functools import cache, lru_cache
-from itertools import pairwise
+from collections.abc import Iterable, Iterator
+from typing import TypeAlias
 
-from apimine.groum.form import Constant
-from apimine.languages.style import Text
-from apimine.redaction.commands import password_words
+from apimine.redaction.commands import command_secrets
+from apimine.redaction.names import Suspicion, is_public_name, suspicion_near, suspicion_of, words
+from apimine.redaction.shapes import FIELD, HOLE, is_hex, is_random, is_sentence, threshold
 
 MASK = "****"
 
-_KEY_OWNERS = (
-    "api|access|private|secret|app|auth|account|client|consumer|licen[sc]e|encryption|crypto|signing|master|session"
-    "|subscription|shared|aes|des|hmac|jwt"
+Span: TypeAlias = tuple[int, int]
+_Candidate: TypeAlias = tuple[int, int, Suspicion]  # a span, and how likely it is to hold a secret
+
+_QUOTE = r"""\\?["']"""
+_VALUE = rf"""{_QUOTE}(?![\s+,;.)])([^"'\\\n]{{1,500}}+)(?={_QUOTE})|(?:{_QUOTE})?([^\s"'\\<]{{1,2000}}+)"""
+_GENERIC_USER = r"(?i:user(?:name)?|me|shared|public|default|runner|ubuntu|you|name|foo|\w{1,40}\.html?)(?![\w.-])"
+_NAME = r"[\w.@*\0-]{1,60}"  # of a user, host or database
+_BARE = r"""([^\s"'\\]{1,100})"""
+_BEFORE_AT = r"""([^\s/"']{1,200})@"""
+_START = r"""(?:^|[\s"'=])"""
+# Formats in which the secret has a fixed place: the group that matched. A pattern is tried only on text with its cue.
+_FORMATS = {
+    Suspicion.SURE: (
+        ("://", r"""://(?!user(?:name)?:pass(?:word)?@)[^\s/:"'\[]{0,100}:"""
+                rf"""(?:{_BEFORE_AT}|(?![\d\0]{{1,5}}/)([^\s@"']{{1,200}})@)"""),
+        ("@", rf"(?:{_START}|:oci:)[\w\0]{{1,60}}/{_BEFORE_AT}(?://|\(|[\w.\0-]{{1,99}}[:/])"),  # Oracle
+        ("@", rf"(?:sqlplus|sqlldr|expdp|impdp|rman|:thin:)[ \w=-]{{0,30}}?\b[\w\0]{{1,60}}/{_BEFORE_AT}"),
+        ("@tcp(", r"\w:(\S{1,100})@tcp\("),
+        (":", rf"(?m)(?:^|\\n){_NAME}:(?:\d{{4}}|\*):{_NAME}:{_NAME}:{_BARE}"),  # .pgpass
+        ("login", rf"\blogin {_NAME}(?:\s|\\n){{1,20}}password {_BARE}"),  # .netrc
+        ("pass", rf"(?:\brequirepass|(?:^|\\n)PASS) {_BARE}"),
+        ("authorization", r"""(?i)authorization["']?[:=] ?["']?[a-z-]{3,20} ([\w.+/=~:\0-]++)(?![ ,] ?\w)"""),
+        ("identified", rf"(?:IDENTIFIED|identified(?=.{{0,50}}by {_QUOTE})) "
+                       rf"(?i:(?:with \S{{1,40}} )?by (?:password )?)(?:{_VALUE})"),
+        ("'", r"(?i)(?:password(?: ?\(| for \S{1,60} ?= ?| )|secret |pragma (?:re)?key ?= ?)"
+              rf"""{_QUOTE}([^\s"'\\][^"'\\]{{0,99}}){_QUOTE}(?! \w+ [a-z])"""),
+        ("=raw(", r"(?i:password|secret|key|token)=RAW\(([^)]{1,200})"),
+        ("securestring", rf"ConvertTo-SecureString (?:-String )?(?:{_VALUE})"),
+        ("echo", rf"echo (?:-n )?(?:{_QUOTE})?{_BARE}(?:{_QUOTE})? ?\|[^|\n]{{0,100}}(?:sudo -S|passw|kinit)"),
+        ("private key", r"""-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,9}-----(?:\\n)?((?:(?!-----END)[^"'])++)"""),
+        ("hook", r"(?:hooks\.slack\.com/\w{1,20}|/api/webhooks|/webhookb2|/hooks/catch)/([\w/@-]++)"),
+        ("/", rf"(?:(?<![\w./}}\0])|(?<=/mnt/c)|(?<=file://))/(?:home|Users)/(?!{_GENERIC_USER})([\w.-]++)"),
+        ("\\", rf":\\{{1,2}}(?:Users|Documents and Settings)\\{{1,2}}(?!{_GENERIC_USER})([\w.-]++)"),
+    ),
+    Suspicion.LIKELY: (
+        ("@", rf"{_START}(?!mailto){_NAME}:{_BEFORE_AT}{_NAME}:[\d\0]"),
+        (" ", rf"(?:\bnet user|\badd_user|\bhtpasswd -\w{{1,4}} \S{{1,99}}|\w LOGIN) {_NAME} {_BARE}"),
+        ("/", rf"(?i)\b(?:log ?in|cred(?:ential)?s|account|user/pass\w{{0,4}})(?: is| as| with|:) {_NAME} ?/ ?{_BARE}"),
+    ),
+    Suspicion.DOUBTFUL: (
+        ("@", rf"{_START}{_NAME}[/:]{_BEFORE_AT}[A-Za-z\0]"),
+        (" ", r"""\b(?:[Bb]earer|Basic|[Tt]oken|Bot|Api-?[Kk]ey|SSWS|OAuth|AUTH) ([^\s"'\\]{7,2000}+)"""),
+    ),
+    Suspicion.NEARBY: (
+        ("://", r"://([\w.\0-]{16,200})(?::[\w-]{0,20})?@"),  # a token in place of the user
+        (":", rf"(?m)(?:^|\\n)(?:{_NAME}:){{1,4}}([^\s:/\\]{{6,100}}+)(?:$|\\n)"),  # `user:password`
+    ),
+}  # fmt: skip
+_PROVIDER_TOKEN = re.compile(
+    r"\b(?:(?:AKIA|ASIA)[A-Z\d]{16}\b|(?:bot)?\d{6,12}:[\w-]{30,}+|eyJ[\w-]{8}[\w.=-]*+"
+    r"|(?:gh[pousr]_|github_pat_|glpat-|xox[a-z]-|xapp-|[sr]k_(?:live|test)_|whsec_|sk-|hf_|npm_|pypi-|AIza|ya29\.|SG\."
+    r"|hvs\.|shp(?:at|ss)_|dop_v1_|dapi|key-|GOCSPX-)(?=[\w.-]{0,99}\d|[\w.-]{0,99}[A-Z]{2})[\w.-]{16,}+)"
+    r"|\$(?:2[aby]|apr1|argon2\w\w?)\$[\w$./+=,]{20,}+"
 )
-_OWNED_KEY = rf"(?:{_KEY_OWNERS}|bearer|refresh|oauth|bot)[-_ ]?(?:key|token)"
-_CLEAR = rf"[a-z]{{0,20}}(?:pass(?:word|wd|wort|phrase|code)|secret|(?:api|access)key)s?|{_OWNED_KEY}"
-_SURE = rf"{_CLEAR}|pass|pw|[a-z]{{0,20}}pwd|pswd?|cred(?:ential)?s?|auth|authorization|senha|(?:db|key|store|user)pass"
-# Parsers have tokens and methods have signatures, so under these names only what looks like a secret is one.
-_DOUBTFUL = r"tokens?|cookie|signature|sig|j?session(?:id)?|key"
-_SUFFIXES = r"(?: (?:\d+|key|value|str|string|bytes|chars|text|hash|hex|base64|id|spec|header)){0,3}$"
-_SURE_NAME = re.compile(rf"(?:^| )(?:{_SURE}){_SUFFIXES}")
-_SECRET_INSIDE = re.compile(rf"(?:^| )(?:{_CLEAR}|pwd|pass(?= (?:prod|dev|test|for))) ")
-_ABOUT_A_SECRET = re.compile(
-    r"\b(?:file|filename|path|dir|url|uri|endpoint|label|prompt|title|hint|help|message|msg|error|length|len|size|min"
-    r"|max|name|field|column|col|table|param|parameter|attr|attribute|prop|property|option|env|var|type|class|format"
-    r"|pattern|regex|policy|algorithm|alg|encoding|encoder|scheme|mode|method|prefix|suffix|page|view|template|sql"
-    r"|query|factory|provider|manager|callback|reset|required|expired?|changed?)s?\b"
+# A name and the sign after it: `password=`, `"password": `, `${password:-`, `<password>`, `name="password" value=`.
+_SETTING = re.compile(
+    rf"(?<![\w.-])([\w.-]{{2,80}}+)(?:{_QUOTE}\]?)?"
+    r"( {0,20}(?:=>?|:=)(?!=) {0,20}(?:(?i:md5|sha\d?|crypt)\((?='))?|:-| ?: {0,20}"
+    r"|(?: \w{1,20}=[^<>\n]{1,150})?>(?=[^<]{1,200}</)|\s{1,40}value(?:=|: )|</\w{1,20}>\s{0,99}<value>)"
 )
-_PARSED = (
-    r"(?:next|last|first|prev|previous|cur|current|start|end|stop|open|close|expected|special|is|has|add|[be]os|pad)"
+_SETTING_VALUE = re.compile(rf"(\{{[^{{}}\"\n]{{1,200}}\}})|{_VALUE}")
+_NOT_A_VALUE = re.compile(
+    rf"(?:{FIELD}|[?*]){{1,3}}(?![\w!#$%^*+-])|\$\(|[(\[]|\.[*+]|[A-Za-z_][A-Za-z_.]{{0,80}}[(\[]"
 )
-_LIKELY_NAME = re.compile(rf"(?:^| )(?:(?!{_PARSED} )\w+ token|pin(?: code)?|otp|j?sessionid)(?: \d+)?$")
-_DOUBTFUL_NAME = re.compile(rf"(?:^| )(?:{_DOUBTFUL}){_SUFFIXES}")
-_QUOTED = re.compile(r"""(?s)([A-Za-z]{0,2}(\"\"\"|'''|"|'))(.*)\2""")
-_HARMLESS = re.compile(
-    r"(?i)true|false|yes|no|none|null|utf-?\d\d?\w{0,2}|iso-?8859.{1,3}|(?:us-)?ascii|latin-?1|(?:basic|bearer|token) ?"
-    r"|get|post|put|(?:text|application)/[\w.+-]{1,40}"
-    r"|(?:aes|des|desede|rsa|dsa|blowfish|rc[24]|md5|sha-?\d{0,3}|hmac\w{3,6}|pbkdf2\w{0,20})(?:/\w{1,20}){0,2}"
+_REST_OF_LINE = re.compile(r"(?: \w{1,20}){1,8}(?=\n|\\n)")
+_INSERT = re.compile(r"(?i)\(([\w\s,`\"]{1,500})\)\s{0,99}values")
+_SQL_VALUE = re.compile(
+    r"""\s*+(\))?[\s,]*+(\()?\s*+(?:\w{0,20}\(?'([^']{0,500})'(?:\)(?=\s*[,)]))??|([^,()']{1,100}))(?=\s*[,)])"""
 )
-_FORMAT_FIELD = re.compile(r"%(?:\(\w{1,40}\))?[sdr]|\$?\{[\w.:!]{0,60}\}|\\[nrt]|[\s:=,;@/&*?{}.]")
-# Where a value will be filled in or matched: a field of a format, a variable of a shell or SQL, a regular expression.
-_FIELD = (
-    r"""%(?:\(\w{1,40}\)|\d\$)?[sdr]|%\w{1,40}%|[$#]?\{\{?[\w.:\[\]()'", +\\-]{0,80}(?:![rsa])?\}\}?|<[\w -]{1,40}>"""
-    r"|\$[A-Z_\d]{1,40}|[$:@](?i:\w{0,20}(?:password|pwd|token|secret|key))|\?\d?|\*{1,40}"
+_SQL = re.compile(r"(?i)\b(?:set|where|and|or|on)\s[\w\s=,.?:%]*$")
+_TYPES = ("str", "string", "bytes", "bool", "int", "optional", "required", "dict", "list", "tuple", "object", "any")
+_STATED = re.compile(
+    r"(?i)\b(?:pass(?:word|phrase|code|wd)?|pwd?|secret|pin|key|token)\b(?: (?:for|of|on) [^\n:]{1,40}?)?"
+    r"""(?: (?:is|was|to|now|still)\b:?| ?[:=-]){0,3} ["'`]?([^\s"'`\\]{4,200}+)"""
 )
-_NO_FIELD = rf"(?!(?:{_FIELD}){{1,3}}(?![\w!#$%^*+-])|=|\$\(|\(?(?:\.[*+]|\[\^)|\([\[\\?])"
-_VALUE = r"""(?:\{[^{}"\n]{1,200}\}|(?<=')[^'"\\\n]{1,200}(?=\\?')|[^\s&;,"'\\<)]+)"""
-_SETTING = rf"(?i:(?<![a-z])(?:{_SURE}|token|sig|signature|j?sessionid))"
-_IN_TEXT = (
-    r"(\b(?:[Bb]earer|[Bb]asic|[Tt]oken) )(?=[\w.+/=-]{0,200}[\d=])[\w.+/=-]{8,}",
-    rf"""(://[^\s/:@"'\[]{{0,100}}:){_NO_FIELD}(?:[^\s/"']{{1,200}}|(?!\d{{1,5}}/)[^\s@"']{{1,200}})(?=@)""",
-    r"(://)[\w-]{20,200}(?=@)",
-    r"""(jdbc:\w{1,20}:\w{1,20}:\w{1,100}/)[^\s@"']{1,200}(?=@)""",
-    rf"""({_SETTING}(?:\\?["'])?(?: ?= ?|:(?=\S)|(?<=["']): )(?:\\?["'](?![\s+,;.)]))?)"""
-    rf"""{_NO_FIELD}(?!(?i:true|false|null|none)\b){_VALUE}""",
-    rf"""((?i:[?&](?:key|appid)=|identified (?:with \w{{1,40}} )?by \\?['"]|password \\?'(?=\w)|<password>"""
-    rf"""|authorization: (?:bearer|basic|token) )){_NO_FIELD}{_VALUE}""",
-    # A header, or a line of YAML.
-    rf"""(?m)((?:^|\\n|["']) {{0,40}}(?:[\w.-]{{0,40}}[_.-])?{_SETTING}: ["']?)"""
-    rf"""{_NO_FIELD}[^\s"'\\]{{1,200}}(?=$|\\[rn]|["'])""",
-    r"""(-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----)[^"']+""",
-    r"(\b)(?:(?:AKIA|ASIA)[A-Z0-9]{16}|eyJ[\w-]{8}[\w.-]*)",
-    r"(\b)(?:gh[pousr]_|github_pat_|glpat-|xox[a-z]-|[sr]k_(?:live|test)_|sk-|hf_|npm_|pypi-|AIza)"
-    r"(?=[\w-]{0,99}[A-Z\d])[\w-]{16,}",
-    r"(hooks\.slack\.com/services/|/api/webhooks/)[\w/-]+",
-    r"(/home/|/Users/|\\Users\\{1,2}|\\Documents and Settings\\{1,2})(?![{%$])[\w.-]+",
+# In a command or a device's settings: `enable secret WORD`.
+_COMMANDED = re.compile(
+    r"(?m)\S (?:password|secret|community|[a-z_]{0,20}_secret\w{0,20})(?: \d)? ([^\s\\\"']{4,100}+)(?=$|\\n| -| R[OW])"
 )
-_IN_COMMENT = rf"""({_SETTING}(?:: | is ))(?=\S{{0,40}}[\d!@#$])\S+"""
-_DOCSTRING_QUOTES = ('"""', "'''")
-_COMMENTED_OUT_STRING = r"""([=,(] ?(["']))([^"'\n]{1,200})(?=\2)"""
-_LONG_WORD = re.compile(r"[A-Za-z0-9+/_-]{24,}={0,2}")
-_OPEN_SETTING = re.compile(rf"""(?:{_SETTING}(?: ?= ?|\\?": ?)(?:\\?["'])?|Bearer |Basic |--password )$""")
-_OPEN_URL = re.compile(r"://[^\s/:@]{0,100}:$")
-_COMMAND_WORD = re.compile(r"""(?:(?<=-p')|(?<=-p ')|(?<=word '))[^\s'"\\][^'"\\\n]{0,99}(?=\\?')|[^\s"'\\]+""")
-# These two are for text in lower case: ignoring case in the search takes several times as long.
-_CUES = "pass|pw|psw|secret|cred|auth|key|token|sig|session|senha|://|bearer |basic "
-_SUSPICIOUS = re.compile(
-    rf"""{_CUES}|cookie|log[io]n|connect|pin(?![gt])|otp|["' ]--?u|hmac|jwt|fernet|aes|base64|bind"""
-    r"|create_?\w{0,5}user|\bdes3?\b|blowfish|arc4|b64enc|encodetostring"
+# The endings of words that say something about a password: it is `required`, `empty` or `too short`.
+_STATE = re.compile(
+    r"(?i)(?:ed|ing|ble|al|ive|ent|ct|ry|ly|id|ng|en|ss|ty|ll|set|none|short|weak|true|false|ure|own|ate|here|bad|good|ion|match|s)$"
 )
-# No pattern of `_IN_TEXT` or `_IN_COMMENT` matches without one of these.
-_TEXT_CUE = re.compile(
-    rf"{_CUES}|jdbc:|appid=|identified |akia|asia|eyj|gh[pousr]_|github_|glpat-|xox|k_live|k_test|sk-|hf_|npm_|pypi-"
-    r"|aiza|hooks|/home/|users|documents and"
-)
-_NAMED = re.compile(
-    r"""\b(\w{1,100})(?:["']\]|\s*+:\s*+(?:Optional\s*+\[\s*+)?(?:str|bytes)\b[\w\s|\]]*?)?\s*+=\s*+$"""
-)
-
-Edits = Mapping[int, tuple[int, str]]  # from where a span starts to where it ends, and what takes its place
+_WORD = re.compile(r"""(?:\\[nrt])?([^\s"'`\\,;:=()<>\[\]{}]{6,}+)""")
+_RUN = re.compile(r"(?:\\[nrt]|%[\dA-F]{2})?([\w.+/~-]{20,}+={0,2})")
+_PUBLIC_DATA = re.compile(r"PUBLIC KEY|CERTIFICATE|ssh-(?:rsa|ed25519) |;base64,|sha\d{3}-")
+_SECRET_URL = re.compile(r"(?:hooks?|token|key|secret|\bping|rpc|infura|ingest|/bot)\b")
 
 
-class Suspicion(IntEnum):
-    """How much a place says about the literal in it."""
+def secret_spans(text: str, around: str = "") -> list[Span]:
+    """The parts of a text that are secrets. A span that holds a `HOLE` says that the value put there is one.
 
-    NONE = 0
-    DOUBTFUL = 1  # a secret if it looks like one
-    LIKELY = 2  # a secret if it is one word
-    SURE = 3
-
-
-@lru_cache(maxsize=4096)
-def _words(name: str) -> str:
-    return re.sub(r"(?<=[a-z])(?=[A-Z0-9])|[\W_]+", " ", name[-100:]).lower().strip()
-
-
-def is_suspicious(code: str) -> bool:
-    """Whether it has a word that can lead to a secret."""
-    return _SUSPICIOUS.search(code.lower()) is not None
+    `around` is the code before and after the text.
+    """
+    if len(text) < 6:
+        return []
+    candidates = [*_in_formats(text), *_in_settings(text), *_in_insert(text), *_in_sentences(text, around)]
+    if " -" in text:
+        candidates += command_secrets(text)
+    return [*confirmed(text, candidates), *_random_words(text)]
 
 
-def is_secret_name(name: str) -> bool:
-    return bool(_SURE_NAME.search(_words(name)))
+def confirmed(text: str, candidates: Iterable[_Candidate]) -> Iterator[Span]:
+    """The candidates that look enough like a secret for the place they are in."""
+    for start, end, suspicion in candidates:
+        value = text[start:end]
+        if suspicion and (suspicion >= threshold(value) or (HOLE in value and suspicion >= Suspicion.LIKELY)):
+            yield start, end
 
 
-@lru_cache(maxsize=4096)
-def suspicion_of(name: str) -> Suspicion:
-    if is_secret_name(name):
-        return Suspicion.SURE
-    words = _words(name)
-    inside = _SECRET_INSIDE.search(words)
-    if (inside and not _ABOUT_A_SECRET.search(words, inside.end())) or _LIKELY_NAME.search(words) or name == "TOKEN":
-        return Suspicion.LIKELY
-    return Suspicion.DOUBTFUL if _DOUBTFUL_NAME.search(words) else Suspicion.NONE
-
-
-def is_secret(literal: str, suspicion: Suspicion) -> bool:
-    if not suspicion or is_harmless(literal):
-        return False
-    if suspicion == Suspicion.LIKELY:
-        return bool(re.fullmatch(r"[^\s<\[/]\S{3,}", content(literal)))
-    return suspicion == Suspicion.SURE or _looks_secret(literal)
-
-
-def content(literal: str) -> str:
-    quoted = _QUOTED.fullmatch(literal)
-    return quoted[3] if quoted else literal
-
-
-def is_harmless(literal: str) -> bool:
-    """Whether it is empty, a mere format, or a word such as a charset or a cipher's name."""
-    text = content(literal)
-    return bool(_HARMLESS.fullmatch(text)) or not _FORMAT_FIELD.sub("", text)
-
-
-def _looks_secret(literal: str) -> bool:
-    """Whether it is one word that mixes letters and digits, unlike the usual name of a thing."""
-    text = content(literal)
-    switches = sum(left.isdigit() != right.isdigit() for left, right in pairwise(text[:200]))
-    is_mixed = switches >= 2 or (switches == 1 and not text.isupper() and sum(map(str.isdigit, text)) >= 3)
-    is_odd = is_mixed or "secret" in text.lower() or (len(text) >= 16 and text.isalnum() and text == text.lower())
-    return is_odd and bool(re.fullmatch(r"[\w+=!#$@-]{6,}", text))
-
-
-def names_a_setting(name: str, literal: str) -> bool:
-    """Whether a constant holds a property's name, as in `PROP_PASSWORD = "db.password"`."""
-    text = content(literal)
-    if not re.fullmatch(r"[A-Za-z._-]{1,100}", text):
-        return False
-    is_echo = _words(text.rpartition(".")[2]) in _words(name)
-    if suspicion_of(name) == Suspicion.LIKELY:
-        return is_echo or ("." in text and is_suspicious(text))
-    is_key = _words(name).endswith(("key", "header")) and "." in text
-    return name.isupper() and is_secret_name(text) and (is_key or is_echo)
-
-
-def suspicion_between(before: str, after: str) -> Suspicion:
-    """Of a value that is put between two texts, as after `&password=`, or between `://user:` and `@host`."""
-    before = before[-150:]
-    if _OPEN_URL.search(before):
-        return Suspicion.SURE if after.startswith("@") else Suspicion.DOUBTFUL
-    return Suspicion.SURE if _OPEN_SETTING.search(before) else Suspicion.NONE
-
-
-@cache
-def _text_patterns() -> list[re.Pattern[str]]:
-    return [re.compile(pattern) for pattern in _IN_TEXT]
-
-
-def mask_text(text: str) -> str:
-    """Masks the secrets inside a string literal or a comment."""
-    for pattern in _text_patterns() if _TEXT_CUE.search(text.lower()) else ():
-        text = pattern.sub(rf"\1{MASK}", text)
-    return _LONG_WORD.sub(lambda word: MASK if _looks_random(word[0]) else word[0], _mask_command(text))
-
-
-def _mask_command(text: str) -> str:
-    if " -" not in text:
-        return text
-    words = list(_COMMAND_WORD.finditer(text))
+def masked_text(text: str, spans: Iterable[Span]) -> str:
+    """Each line of a span becomes one mask, so that the lines keep their numbers."""
+    merged: list[list[int]] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            merged[-1][1] = max(merged[-1][1], end)
+        else:
+            merged.append([start, end])
     pieces, at = [], 0
-    for position, kept in password_words([word[0] for word in words]):
-        start, end = words[position].span()
-        if start >= at and re.compile(_NO_FIELD).match(text, start + kept):
-            pieces += [text[at : start + kept], MASK]
-            at = end
+    for start, end in merged:
+        pieces += [text[at:start], re.sub(r"\S(?:[^\n\\]|\\(?!\n))*+", MASK, text[start:end])]
+        at = end
     return "".join(pieces) + text[at:]
 
 
-def _looks_random(word: str) -> bool:
-    """Names and paths switch between letters and digits a few times; keys do so all the time."""
-    switches = sum(left.isdigit() != right.isdigit() for left, right in pairwise(word))
-    case_changes = sum(left.islower() and right.isupper() for left, right in pairwise(word))
-    return switches >= len(word) / 4 or (switches >= 3 and switches + case_changes >= len(word) / 4)
-
-
-def mask_literal(literal: str) -> str:
-    """The literal with its whole content masked, but for the `-p` that a command's password may be joined to."""
-    quoted = _QUOTED.fullmatch(literal)
-    if quoted is None:
-        return "0" if literal.lstrip("-")[:1].isdigit() else f'"{MASK}"'
-    is_character = len(quoted[3].removeprefix("\\")) == 1
-    option = "-p" if quoted[3].startswith("-p") else ""
-    return quoted[1] + option + (MASK[0] if is_character else MASK) + quoted[2]
-
-
-def mask_texts(code: bytes, texts: Iterable[Text]) -> Iterator[tuple[int, int, str]]:
-    """Edits that mask strings and comments by their own text, and by the name that they are given."""
-    for start, end, is_comment in texts:
-        text = code[start:end].decode()
-        if is_comment:
-            shown = _mask_comment(text)
-        elif _is_named_secret(code[max(start - 200, 0) : start], text):
-            shown = mask_literal(text)
-        elif quotes := next((quotes for quotes in _DOCSTRING_QUOTES if text.endswith(quotes)), ""):
-            shown = mask_prose(text.removesuffix(quotes)) + quotes
-        else:
-            shown = mask_text(text)
-        if shown != text:
-            yield start, end, shown
-
-
-def masked(code: bytes, texts: Iterable[Text], secrets: Iterable[Constant], offset: int = 0) -> bytes:
-    """The code with its texts and the given literals masked. It starts at `offset` in the text that has these."""
-    edits = {start: (end, text) for start, end, text in mask_texts(code, texts)}
-    for secret in secrets:
-        if 0 <= secret.start - offset < len(code):
-            edits[secret.start - offset] = secret.end - offset, mask_literal(secret.text)
-    return spliced(code, edits)
-
-
-def spliced(code: bytes, edits: Edits) -> bytes:
-    """Every line keeps its number, and an edit inside an earlier one is void."""
-    pieces, at = [], 0
-    for start, (end, text) in sorted(edits.items()):
-        if start >= at:
-            pieces += [code[at:start], text.encode(), b"\n" * (code.count(b"\n", start, end) - text.count("\n"))]
-            at = end
-    return b"".join([*pieces, code[at:]])
-
-
-def _is_named_secret(before: bytes, literal: str) -> bool:
-    """For what is no part of a function's body, such as `password: str = "…"` among its parameters."""
-    if not before.rstrip().endswith(b"=") or "{" in literal or " " in literal:
-        return False
-    named = _NAMED.search(before.decode(errors="ignore"))
-    return named is not None and is_secret(literal, suspicion_of(named[1])) and not names_a_setting(named[1], literal)
-
-
-def mask_unresolved(code: str) -> str:
-    """In code that is commented out or broken no name is resolved, so any string may be the password."""
-    if not re.search(r"pass|pwd|secret|cred|auth|log[io]n|connect", code.lower()):
-        return code
-    return re.sub(_COMMENTED_OUT_STRING, lambda found: found[0] if is_harmless(found[3]) else found[1] + MASK, code)
-
-
-def _mask_comment(text: str) -> str:
-    return mask_prose(mask_unresolved(text))
-
-
 def mask_prose(text: str) -> str:
-    """Also masks what a comment or a docstring says in words, as in `the password is x1`."""
-    text = mask_text(text)
-    return re.sub(_IN_COMMENT, rf"\1{MASK}", text) if _TEXT_CUE.search(text.lower()) else text
+    """Masks a comment or a summary."""
+    return masked_text(text, secret_spans(text))
+
+
+def _in_formats(text: str) -> Iterator[_Candidate]:
+    lower = text.lower()
+    for suspicion, formats in _FORMATS.items():
+        for pattern in (pattern for cue, pattern in formats if cue in lower):
+            yield from ((*found.span(found.lastindex or 0), suspicion) for found in re.finditer(pattern, text))
+
+
+def _in_settings(text: str) -> Iterator[_Candidate]:
+    """The values of `name=value` and `name: value`, in any syntax."""
+    covered = cookies_end = 0
+    for setting in _SETTING.finditer(text):
+        name, sign = setting.groups()
+        suspicion = suspicion_of(name)
+        if words(name).endswith("cookie") and ":" in sign:
+            cookies_end = setting.end() + len(text[setting.end() : setting.end() + 2000].partition("\n")[0])
+        elif setting.start() < cookies_end:
+            is_session = re.search("(?i)sess|sid|auth|token", name)
+            suspicion = max(suspicion, Suspicion.LIKELY if is_session else Suspicion.DOUBTFUL)
+        elif setting[0].lower() in ("token=", "sig=", "appid="):
+            suspicion = Suspicion.LIKELY
+        if suspicion and setting.start() >= covered and (value := _value_of(setting)):
+            start, end, cap = value
+            if min(suspicion, cap) >= threshold(text[start:end]):
+                covered = end
+            yield start, end, min(suspicion, cap)
+
+
+def _value_of(setting: re.Match[str]) -> _Candidate | None:
+    """Where the value of a setting stands, and how sure it is that this is a value at all."""
+    text, name, sign = setting.string, setting[1], setting[2]
+    found = _SETTING_VALUE.match(text, setting.end())
+    if found is None:
+        return None
+    start, end = found.span(found.lastindex or 0)
+    before = text[max(setting.start() - 60, 0) : setting.start()]
+    if braced := found[1]:  # ODBC quotes a value in braces
+        is_odbc = name.lower() == "pwd" and before.endswith(";") and not suspicion_of(braced) and len(braced) > 5
+        if is_odbc or threshold(braced[1:-1]) <= Suspicion.NEARBY:
+            return start + 1, end - 1, Suspicion.SURE
+    if _NOT_A_VALUE.match(text, start) and text[start] != HOLE:
+        return None
+    if bare := found[3]:
+        end = start + _bare_length(bare, before)
+        if "=" in sign and re.search(r"(?:\n|\\n) *$", before) and (rest := _REST_OF_LINE.match(text, end)):
+            end = rest.end()  # in a settings file, a value may have spaces
+        if _is_no_value(text[start:end], sign, before, text[end : end + 2]) or text[start : end + 1] == f"{name},":
+            return start, end, Suspicion.DOUBTFUL
+    return start, end, Suspicion.SURE
+
+
+def _bare_length(value: str, before: str) -> int:
+    """Where a value without quotes ends: `&` ends it in a URL, but is part of it in a connection string."""
+    closers = ("&" if before.endswith(("?", "&")) else "") + ("}" if before.endswith("{") else "")
+    return len(re.split(rf"[;{closers}]|[&,][\w.-]{{1,40}}=|[,).]{{1,3}}$", value, maxsplit=1)[0])
+
+
+def _is_no_value(word: str, sign: str, before: str, after: str) -> bool:
+    """Whether a bare word is a column in SQL, a variable in code, a type, or a word of a sentence."""
+    if HOLE in word and "=" in sign:
+        return False
+    if word.lower() in _TYPES:
+        return True
+    if sign.endswith(": ") and "value" not in sign:
+        starts_line = re.search(r"""(?:^|\n|\\n|["'{,])[ #/*-]*$""", before)
+        return (
+            not starts_line or after[:1] not in ("", "\n", "\\", '"', "'") or HOLE in word or bool(suspicion_of(word))
+        )
+    is_argument = before.endswith(("(", ", ")) and after[:1] in (",", ")")
+    return is_argument or bool(_SQL.search(before)) or (" " in sign and (after[:1] == " " or "." in word))
+
+
+def _in_insert(text: str) -> Iterator[_Candidate]:
+    """The values for a column such as `password` in SQL's `INSERT`."""
+    for insert in _INSERT.finditer(text):
+        columns, at, position = insert[1].split(","), insert.end(), 0
+        while value := _SQL_VALUE.match(text, at):
+            at, position = value.end(), 0 if value[2] else position + 1
+            if (value[3] or value[4] == HOLE) and position < len(columns):
+                yield *value.span(3 if value[3] else 4), suspicion_of(columns[position])
+
+
+def _in_sentences(text: str, around: str) -> Iterator[_Candidate]:
+    """A word such as `Summer2024` in a text that speaks of passwords or logins."""
+    if not re.search(r"[\s,;]|\\n", text):
+        return
+    yield from _stated(text)
+    is_about_login = suspicion_near(around) == Suspicion.DOUBTFUL
+    for found in _WORD.finditer(text):
+        start, end = found.start(1), found.start(1) + len(found[1].rstrip(".:"))
+        word, before = text[start:end], text[max(start - 100, 0) : start]
+        if word.isalpha() or not word.isascii() or threshold(word) > Suspicion.NEARBY or is_hex(word):
+            continue
+        is_near = is_about_login or suspicion_near(f"{before} {text[end : end + 40]}") == Suspicion.DOUBTFUL
+        if is_near and "/" not in word and not _is_labelled_public(before):
+            yield start, end, Suspicion.NEARBY
+
+
+def _stated(text: str) -> Iterator[_Candidate]:
+    """The word that a sentence or a command calls a password."""
+    for found in _STATED.finditer(text):
+        word = found[1].rstrip(".,;)")
+        is_pin = word.isdigit() and found[0].lower().startswith(("pin", "pass"))
+        is_last = (
+            re.search(r"(?i)^pass.* is ", found[0]) and not text[found.end() :][:9].strip("\"'`") and word.isalpha()
+        )
+        if is_pin or (is_last and not _STATE.search(word)):
+            yield found.start(1), found.start(1) + len(word), Suspicion.LIKELY
+        elif not re.search(r"[(\[{=]", word):
+            yield found.start(1), found.start(1) + len(word), Suspicion.DOUBTFUL
+    if text[0].islower() and not is_sentence(text):
+        for found in _COMMANDED.finditer(text):
+            if not _STATE.search(found[1]) and not is_public_name(found[1]):
+                yield *found.span(1), Suspicion.LIKELY
+
+
+def _is_labelled_public(before: str) -> bool:
+    return is_public_name(before[-30:]) and not re.search(r"(?i)user|login|account", before[-30:])
+
+
+def _random_words(text: str) -> Iterator[Span]:
+    """Tokens and keys that give themselves away. In a URL or a path only the random step is masked."""
+    yield from (found.span() for found in _PROVIDER_TOKEN.finditer(text))
+    if not re.search(r"[\s/=:]", text.rstrip("=")) or _PUBLIC_DATA.search(text):
+        return  # a literal that is one word is judged with the place that it is in
+    for run in _RUN.finditer(text):
+        is_path = run[1].startswith(("/", "./", "~/")) or bool(re.search(r"\.\w+/", run[1][:100]))
+        for step in re.compile(r"[^/]{20,}" if is_path else ".+").finditer(text, *run.span(1)):
+            before = text[max(step.start() - 100, 0) : step.start()]
+            if any(map(is_hex, re.split(r"[._/]|-(?=\w{16})", step[0]))):
+                is_secret = is_path and bool(_SECRET_URL.search(before.rpartition(" ")[2]))
+            else:
+                is_secret = is_random(step[0]) and (is_path or not _is_labelled_public(before))
+            if is_secret:
+                yield step.span()

@@ -8,7 +8,7 @@ from apimine.index.query import Query
 from apimine.languages import style_of
 from apimine.languages.style import Style, lay_out
 from apimine.patterns.answer import Listing
-from apimine.redaction import mask_unresolved, masked_snippet, spliced
+from apimine.redaction import masked_snippet, spliced
 
 MOST_LINES = 24  # of a use's function, around the call
 
@@ -35,7 +35,7 @@ def alike(code: str, api: str, language: str) -> Listing:
     filled = _OMITTED_VALUE.sub(lambda found: found[1] + style.placeholder(None), plain)
     bare = textwrap.dedent(_without_imports(masked_snippet(language, filled.encode()), style))
     lines = style.lines(bare.encode())
-    laid_out = map(mask_unresolved, bare.split("\n")) if lines is None else lay_out(lines, ())[0]
+    laid_out = bare.split("\n") if lines is None else lay_out(lines, ())[0]
     text = [_STAND_IN.sub("...", line.rstrip()) for line in laid_out if line.strip()]
     query = Query.parse(api)
     name = query.owner.rpartition(".")[2] if query.member == "new" else query.member

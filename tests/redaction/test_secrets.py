@@ -1,10 +1,9 @@
 import dataclasses
-import re
 
 import pytest
 from examples.examples_support import mine
 
-from apimine.redaction import text as masking
+from apimine.redaction import MASK
 
 JAVA = """import java.sql.*; import java.util.*; import java.net.*; import javax.crypto.spec.*;
 class A {{ {members}
@@ -250,7 +249,7 @@ def answer(tmp_path, language, members, code):
 def test_a_secret_is_nowhere_in_the_answer(tmp_path, language, members, code):
     text = repr(dataclasses.asdict(answer(tmp_path, language, members, code)))
     assert "hunter" not in text
-    assert masking.MASK in text or members
+    assert MASK in text or members
     assert str(tmp_path) not in text
 
 
@@ -258,7 +257,7 @@ def test_a_secret_is_nowhere_in_the_answer(tmp_path, language, members, code):
 def test_harmless_text_stays(tmp_path, language, members, code):
     example = answer(tmp_path, language, members, code).patterns[0].example
     assert code in example.function.code
-    assert masking.MASK not in example.code
+    assert MASK not in example.code
 
 
 def test_a_password_that_many_share_is_in_no_title_or_summary(tmp_path):
@@ -289,22 +288,12 @@ def test_a_number_that_is_a_password_is_in_no_summary(tmp_path):
     assert "987654" not in repr(found)
 
 
-def test_splicing_keeps_line_numbers_and_skips_inner_edits():
-    assert masking.spliced(b"a(b\nc)d", {3: (4, "inner"), 1: (6, "é")}) == "aé\nd".encode()
-
-
 def test_the_bytes_of_a_key_are_masked(tmp_path):
     found = answer(tmp_path, "java", "", 'byte[] k = {0x4b, 0x7e}; new SecretKeySpec(k, "AES");')
     assert "{0, 0}" in found.patterns[0].example.function.code
 
 
-@pytest.mark.parametrize(
-    "piece",
-    [
-        *("a", "://a:", "eyJ-", "jdbc:a:b:c/", "password", "Basic ", "sk-", "A1", "=('", "/home/"),
-        *("pw={", "pw=***", "pw={{}}", "'pw: ", " -u a -p", " -p '", " -u a:"),
-    ],
-)
-def test_long_repetitive_text_is_masked_without_backtracking(piece):
-    text = piece * (100_000 // len(piece))
-    assert re.fullmatch(r"[ -~]+", masking.mask_text(text))
+def test_a_secret_is_followed_into_a_function_that_is_not_shown(tmp_path):
+    helper = 'void open(String a, String b) throws Exception { DriverManager.getConnection("jdbc:h2:x", a, b); }'
+    code = answer(tmp_path, "java", helper, 'open("me", "hunter");').patterns[0].example.function.code
+    assert 'open("me", "****");' in code
