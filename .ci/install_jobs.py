@@ -20,7 +20,7 @@ def save(data, file):
 def expect(text, *arguments):
     done = subprocess.run([Path(sys.executable).with_name("apimine"), *map(str, arguments)], capture_output=True)
     output = (done.stdout + done.stderr).decode()
-    if done.returncode or text not in output or "apimine failed" in output:
+    if done.returncode or text not in output or "apimine failed" in output or "Warning: " in output:
         sys.exit(f"apimine {' '.join(map(str, arguments))} gave status {done.returncode}, and not {text!r}:\n{output}")
 
 
@@ -58,7 +58,7 @@ def cluster():
 
 
 def embeddings():
-    expect("readLine", "search", "fetch the next row of text", "-c", SAMPLE, "--model")
+    expect("readLine", "search", "read a line of text", "-c", SAMPLE, "--model")
 
 
 if __name__ == "__main__":

@@ -75,7 +75,8 @@ def ignores_above(path: Path) -> Ignores:
         if (inside := ignores.enter(folder.as_posix())) is None:
             return Ignores()
         ignores = inside
-    return ignores._replace(only_tracked=False)  # a folder that the user names is always searched
+    # A folder that the user names is always searched.
+    return Ignores(checkout=ignores.checkout) if ignores.only_tracked else ignores
 
 
 def enclosing_checkout(path: Path) -> Path | None:

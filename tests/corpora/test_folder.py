@@ -49,7 +49,7 @@ def test_ignores_what_git_ignores(tmp_path, tool, seed):
         assert paths(open_corpus(tmp_path)) == sorted(path for path in kept if path.endswith(".java"))
 
 
-@pytest.mark.parametrize("layout", ["plain", "index version 4", "split index", "worktree", "sha256"])
+@pytest.mark.parametrize("layout", ["plain", "index version 4", "split index", "sparse index", "worktree", "sha256"])
 def test_committed_files_are_read_even_if_ignored(tmp_path, tool, layout):
     tool("git")
     root = tmp_path / "shop"
@@ -59,6 +59,9 @@ def test_committed_files_are_read_even_if_ignored(tmp_path, tool, layout):
     revision = commit(root, {".gitignore": "build\nGen*\n"})
     if layout == "worktree":
         git(root, "worktree", "add", "-q", root := tmp_path / "other")
+    elif layout == "sparse index":
+        revision = commit(root, {"absent/D.java": ""})
+        git(root, "sparse-checkout", "set", "--sparse-index", "src", "build")
     elif "index" in layout:
         git(root, "update-index", "--split-index" if layout == "split index" else "--index-version=4")
     write(root, dict.fromkeys(["build/Out.java", "src/build/Out.java", "src/Generated.java"], ""))
@@ -68,6 +71,12 @@ def test_committed_files_are_read_even_if_ignored(tmp_path, tool, layout):
     assert named.provenance("Año.java").revision == revision
     git(root, "add", "-f", "build")
     assert paths(open_corpus(root)) == sorted([*kept, "build/Out.java"])
+
+
+def test_a_named_folder_is_searched_whole_under_a_checkout_that_ignores_everything(tmp_path, tool):
+    tool("git")
+    commit(tmp_path, {"work/notes.txt": ""})
+    assert paths(open_corpus(write(tmp_path, {".gitignore": "*", "work/src/A.java": ""}) / "work")) == ["src/A.java"]
 
 
 def test_without_git_the_ignored_files_are_reported(tmp_path, tool, monkeypatch):
