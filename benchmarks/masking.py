@@ -13,7 +13,8 @@ files, which is quicker. It lists each masked line: whether the mask is needless
 import argparse
 import json
 import random
-from contextlib import closing
+from contextlib import closing, suppress
+from itertools import islice
 from pathlib import Path
 
 import apimine
@@ -71,18 +72,21 @@ def from_examples(arguments, draw):
     with closing(Executor(arguments.jobs)) as executor:
         counts = count_apis(scope, executor, "", Tally())
     apis = sorted((count.api, count.language) for count in counts if count.uses >= FEWEST_USES)
-    for api, language in draw.sample(apis, min(arguments.apis, len(apis))):
-        try:
-            answer = apimine.mine(api, arguments.corpus, language=language, jobs=arguments.jobs)
-        except apimine.ApimineError as error:
-            print(f"{api} is skipped: {error}")
-            continue
+    draw.shuffle(apis)
+    for answer in islice(answers(apis, arguments), arguments.apis):
         for example in (pattern.example for pattern in answer.patterns):
             place, shown = example.location, example.function.code.split("\n")
             path = folders[place.corpus] / place.source
             lines = path.read_text(encoding="utf-8", errors="replace").split("\n")
             code = "\n".join(original(lines, shown, [place.line - mark for mark in example.function.marked]))
-            yield f"{path}:{place.line}", language, code, example.function.code
+            yield f"{path}:{place.line}", answer.language, code, example.function.code
+
+
+def answers(apis, arguments):
+    """Leaves out an API that only its own class or module uses."""
+    for api, language in apis:
+        with suppress(apimine.NoUsesError, apimine.AmbiguousQueryError):
+            yield apimine.mine(api, arguments.corpus, language=language, jobs=arguments.jobs)
 
 
 def original(lines, shown, starts):

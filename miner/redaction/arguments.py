@@ -109,7 +109,7 @@ def by_neighbours(entries: Sequence[Entry], called: str) -> Iterator[tuple[Entry
     if connects or logs_in or has_user or is_hinted:
         yield from ((item, Suspicion.DOUBTFUL) for item in entries if not item.is_public)
         is_sure = (has_user or is_hinted) and (logs_in or _CONNECTION.search(names.words(called)))
-        for item in _customary_passwords(entries, called) if called and entries else ():
+        for item in _customary_passwords(entries, called) if entries else ():
             if not item.is_public and not item.label:
                 yield item, Suspicion.SURE if is_sure else Suspicion.LIKELY
 
@@ -120,15 +120,20 @@ def _customary_passwords(entries: Sequence[Entry], called: str) -> Sequence[Entr
     rest = [item for item in entries if not (item.is_host or item.value.type in NUMBERS or "port" in item.name.lower())]
     has_host = any(item.is_host for item in entries)
     user = next((position for position, item in enumerate(rest) if item.is_user), None)
+    if not called:  # in a list, only a row such as `("admin", "sunflower")`
+        is_row = len(rest) == 2 and rest[0].is_user and re.search("@|admin|root", rest[0].text) and not rest[1].is_user
+        return rest[1:] if is_row and re.fullmatch(r"[a-z][A-Za-z]{7,}", rest[1].text) else []
     if user is not None and (connects or logs_in or has_host or rest[user].text):
         return [item for item in rest[user + 1 : user + 3] if not (item.is_user and "@" in item.text)][:1]
     if logs_in:
         return rest[1:3] or [item for item in rest if item.value.type == "list_splat"]
     opens = called[0].isupper() or entries[0].text.startswith("jdbc:")
+    if entries[0].is_host and connects and called[0].isupper() and len(rest) == 1:
+        return rest  # a service without users, such as Redis
     if entries[0].is_host and (connects or (opens and all(item.text.isalnum() for item in rest[:2]))):
         return rest[1:2]
     if _CONNECTION.search(names.words(called)):
-        return rest[1:2] if has_host or (len(rest) == 2 and rest[0].text) else rest[2:3]
+        return rest[1:2] if has_host else rest[1:3] if rest and rest[0].text else rest[2:3]
     return []
 
 

@@ -41,7 +41,7 @@ def command_secrets(text: str) -> Iterator[tuple[int, int, Suspicion]]:
             if not _NO_PASSWORD.fullmatch(word):
                 yield start, end, Suspicion.SURE
         elif word[:2] in password_options or (word.startswith("-p") and _follows_user(words, position)):
-            if not _NO_PASSWORD.fullmatch(word[2:]):
+            if not _NO_PASSWORD.fullmatch(word[2:]) and word not in ("-pass", "-passwd", "-password", "-port", "-pw"):
                 yield start + 2, end, Suspicion.SURE
         elif _LONG_OPTION.fullmatch(option) and not word.startswith("-") and not _is_help(option, word):
             yield start, end, Suspicion.LIKELY if option == "--token" else suspicion_of(option)

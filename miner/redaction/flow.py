@@ -1,5 +1,6 @@
 """Follows a literal forward through its file, to see whether it reaches a place where a secret belongs."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
@@ -9,6 +10,8 @@ from apimine.redaction import names, shapes
 from apimine.redaction.names import Suspicion
 from apimine.redaction.places import Places, Variable
 from apimine.redaction.syntax import Source
+
+_PASSWORD_LIKE = re.compile(r"(?=.*(?:\d|[!@#$]\w))[\w!@#$%&*-]+")
 
 
 class Flow:
@@ -33,7 +36,7 @@ class Flow:
             may_be_id = is_random or threshold == Suspicion.DOUBTFUL
             return self._search(literal, Suspicion.LIKELY if may_be_id else Suspicion.DOUBTFUL)
         near = names.suspicion_near(self.source.around(literal))
-        if is_random or text.isalpha():  # for a UUID or a plain word, the lines around are too weak a sign
+        if is_random or not _PASSWORD_LIKE.fullmatch(text):  # too common to go by a word nearby
             near = min(near, Suspicion.NEARBY)
         return threshold <= near or self._search(literal, Suspicion.DOUBTFUL)
 

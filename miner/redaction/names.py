@@ -54,7 +54,8 @@ _PUBLIC_NAME = re.compile(
     r"|template|query|factory|provider|manager|callback|reset|required|expired?|changed?|timeout|port|count|version"
     r"|db|database|dbname|schema|region|bucket|queue|topic|model|driver|scope|role|id|uuid|guid|arn|digest|checksum"
     r"|commit|revision|rev|sha|sha \d+|md 5|etag|fingerprint|expected|alphabet|color|description|(?:pub|public) key"
-    r"|hash|ttl|content|collation|age|days|seconds|iterations|rounds|warehouse|tenant|domain|realm|alias|namespace)s?$"
+    r"|hash"
+    r"|(?:should|must|first|second|single|low|high) pass|ttl|content|collation|age|days|seconds|iterations|rounds|warehouse|tenant|domain|realm|alias|namespace)s?$"
 )
 _CONNECTS = re.compile(
     r"conn(?:ect(?:ion|or)?)?\b|client|session|data ?source|\b(?:s?ftp|smtp|imap|ldap|ssh|telnet|redis|jedis|mongo)"
@@ -65,7 +66,8 @@ _LOGS_IN = re.compile(
     r"|\b(?:pw|pwd|passwd|creds?)\b"
 )
 _PROTECTS = re.compile(
-    r"\b(?:(?:un)?protect(?:ion|ed)?|unlock|[de][en]crypt(?:ors?|ed|ion)?|add identity|pkcs 12|private key|signer)\b"
+    r"\b(?:(?:un)?protect(?:ion|ed)?|unlock|[de][en]crypt(?:ors?|ed|ion)?|add identity|pkcs 12|private key|signer"
+    r"|key and certificates|key material)\b"
 )
 # For text in lower case, as ignoring case in the search takes several times as long.
 _TOPIC = re.compile(
@@ -91,7 +93,7 @@ def words(name: str) -> str:
 @lru_cache(maxsize=8192)
 def suspicion_of(name: str) -> Suspicion:
     spaced = words(name)
-    if _SURE_NAME.search(spaced):
+    if _SURE_NAME.search(spaced) and not (spaced.endswith(" pass") and is_public_name(name)):
         return Suspicion.SURE
     if re.search(rf"(?:{_PASSWORD}) for ", spaced):
         return Suspicion.LIKELY

@@ -31,7 +31,7 @@ _FILE = (
     r"|log|zip|gz|png|jpg|pdf|xlsx?|dat|mat)"
 )
 _LOCATION = re.compile(
-    rf"(?s)[a-z][\w+.:-]{{1,30}}://.*|(?:jdbc|arn|urn|classpath|file):.*|(?:~|\.\.?|[A-Z]:)[/\\].*|[\w./\\-]+{_FILE}"
+    rf"(?s)[a-z][\w+.:-]{{1,30}}://.*|(?:jdbc|arn|urn|classpath|file):.*|(?:~|\.\.?|[A-Z]:)[/\\].*|[\w$./\\-]+{_FILE}"
     r"|(?:/(?:[a-z\d_.*{}\0-]++|[A-Z][a-z]++))++/?"
 )
 _EMAIL = r"[\w.+-]{1,64}@[a-z\d-]{1,60}(?:\.[a-z\d-]{1,60}){0,4}\.[a-z]{2,10}"
@@ -62,12 +62,16 @@ _NUMBERED = re.compile(
 # Markup, qualified names, versions, constants' names, headers, the start of a setting, and formats.
 _STRUCTURED = re.compile(
     r"<.*>|\[.*\]|(?:[a-z]+\d?\.){2,}[A-Za-z]\w+|(?:\d+\.){2}.*|[A-Z]+(?:_[A-Z\d]+){2,}|X-[\w-]+|[a-z]+\d*="
-    r"|.*%(?:\(\w+\)|s_).*"
+    r"|[a-z]+\d?(?:\.[a-z]+\d?)*(?:\.[A-Za-z_]+)+|.*%(?:\(\w+\)|s_).*"
 )
-_LEET = re.compile(r"(?i:[b-df-hj-np-tv-xz])(?:[034]|1(?![dD])|00|33)[b-df-hk-np-tv-xz][a-z]{2}")  # a digit for a vowel
+# A digit in place of a vowel, unlike that in `log4j` or `conv1d`.
+_LEET = re.compile(
+    r"(?i:[b-df-hj-np-tv-xz])(?:[034]|1(?!d)|00|33)[b-df-hk-np-tv-xz](?:[a-z]{2}|[a-z]?[A-Z][a-z0-9]{2})"
+)
 _SMALL_WORDS = frozenset(
     re.findall(r"\w+", "a an the is are was be to of in on for and or not no with by as at from it")
 )
+_NAME_OR_OPTION = re.compile(r"[A-Z]+(?:_[A-Z]+)+|[a-z]+(?:[_.][a-z]+){2,}|[-#].*|.*:")
 _LONGEST_PASSWORD = 64
 _LONGEST_SENTENCE = 10  # words; a longer one is a message
 _LONGEST_KEY = 200  # longer random text is data, such as an image
@@ -115,6 +119,8 @@ def _threshold(text: str) -> Suspicion:
         return _phrase_threshold(text)
     if len(text) < 4 or is_host(text) or re.fullmatch(_EMAIL, text):
         return Suspicion.SURE
+    if "abcdefghijklm" in text.lower():  # an alphabet
+        return Suspicion.LIKELY
     if is_hex(text):
         return Suspicion.DOUBTFUL if "-" in text else Suspicion.NEARBY
     if is_random(text) and re.fullmatch(r"(?!(?:[a-z]+\.){3})[\w.+/=~:!@#$%^&*-]+", text):
@@ -139,7 +145,7 @@ def _phrase_threshold(text: str) -> Suspicion:
         return Suspicion.NEVER
     if not all(word.isalnum() for word in words) or is_sentence(text):
         return Suspicion.SURE
-    if len(words) in (12, 18, 24) and re.fullmatch(r"(?:[a-z]{3,8}+ ?)++", text):
+    if len(words) in (12, 18, 24) and len(text) > 5 * len(words) and re.fullmatch(r"(?:[a-z]{3,8}+ ?)++", text):
         return Suspicion.NONE  # a wallet's recovery phrase
     if re.fullmatch(r"(?:[a-z]{4} ){3}[a-z]{4}", text):
         return Suspicion.DOUBTFUL  # a mail provider's app password
@@ -151,9 +157,12 @@ def _plain_threshold(word: str) -> Suspicion:
         r"[A-Za-z][a-z]{2,}(?:-[A-Za-z][a-z]{2,}){3,}|(?!(?:.*?[aeiou]){5})[a-z]{16}", word
     ) and not suspicion_of(word):
         return Suspicion.DOUBTFUL
-    is_setting = (word != "secret" and suspicion_of(word)) or re.fullmatch(
-        r"[A-Z]+(?:_[A-Z]+)+|[a-z]+(?:[_.][a-z]+){2,}|[-#].*|.*:", word
-    )
+    if re.fullmatch(
+        r"(?!by|com|en|get|low|high|band|all|sur|tres|new|old)[a-z]{2,}(?:pass(?:word|wd)?|pwd|secret)", word
+    ):
+        return Suspicion.DOUBTFUL
+    is_short_name = not word.isalpha() or len(_CHUNK.findall(word)) <= 2
+    is_setting = (is_short_name and word != "secret" and suspicion_of(word)) or _NAME_OR_OPTION.fullmatch(word)
     return Suspicion.SURE if is_setting else Suspicion.LIKELY
 
 
@@ -173,7 +182,8 @@ def _mixed_threshold(word: str) -> Suspicion:
         return Suspicion.DOUBTFUL if re.search(r"\w[!@#$%&*]+\w|[a-z]{6}[!#$]", word) else Suspicion.LIKELY
     if len(word) > _LONGEST_PASSWORD:
         return Suspicion.DOUBTFUL
-    if (has_sign and is_mixed_case and len(word) >= 8) or (word.isalnum() and len(word) >= 8 and _LEET.search(word)):
+    is_leet = word.isalnum() and _LEET.search(word) and (is_mixed_case or "0" in word)
+    if len(word) >= 8 and (is_leet or (has_sign and (is_mixed_case or "!" in word))):
         return Suspicion.NONE
     if word.isalnum():
         is_name = len(word) < 7 or word.isupper() or re.fullmatch(r"[A-Za-z][a-z]+\d|\D+(?:2|16|32|64|256)\D*", word)

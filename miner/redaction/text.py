@@ -71,7 +71,8 @@ _PROVIDER_TOKEN = re.compile(
 _SETTING = re.compile(
     rf"(?<![\w.-])([\w.-]{{2,80}}+)(?:{_QUOTE}\]?)?"
     r"( {0,20}(?:=>?|:=)(?!=) {0,20}(?:(?i:md5|sha\d?|crypt)\((?='))?|:-| ?: {0,20}"
-    r"|(?: \w{1,20}=[^<>\n]{1,150})?>(?=[^<]{1,200}</)|\s{1,40}value(?:=|: )|</\w{1,20}>\s{0,99}<value>)"
+    r"|(?:(?<=word) \w{1,20}=[^<>\n]{1,150})?>(?=[^<]{1,200}</)"
+    r"|\s{1,40}value(?:=|: )|</\w{1,20}>\s{0,99}<value>)"
 )
 _SETTING_VALUE = re.compile(rf"(\{{[^{{}}\"\n]{{1,200}}\}})|{_VALUE}")
 _NOT_A_VALUE = re.compile(
@@ -94,9 +95,9 @@ _COMMANDED = re.compile(
 )
 # The endings of words that say something about a password: it is `required`, `empty` or `too short`.
 _STATE = re.compile(
-    r"(?i)(?:ed|ing|ble|al|ive|ent|ct|ry|ly|id|ng|en|ss|ty|ll|set|none|short|weak|true|false|ure|own|ate|here|bad|good|ion|match|s)$"
+    r"(?:ed|ing|ble|al|ive|ent|ct|ry|ly|id|ng|en|ss|ty|ll|set|none|short|weak|true|false|ure|own|ate|here|bad|good|ion|match|s)$"
 )
-_WORD = re.compile(r"""(?:\\[nrt])?([^\s"'`\\,;:=()<>\[\]{}]{6,}+)""")
+_WORD = re.compile(r"""(?:\\(?:x\w\w|\d{3}|.))?([^\s"'`\\,;:=()<>\[\]{}]{6,}+)""")
 _RUN = re.compile(r"(?:\\[nrt]|%[\dA-F]{2})?([\w.+/~-]{20,}+={0,2})")
 _PUBLIC_DATA = re.compile(r"PUBLIC KEY|CERTIFICATE|ssh-(?:rsa|ed25519) |;base64,|sha\d{3}-")
 _SECRET_URL = re.compile(r"(?:hooks?|token|key|secret|\bping|rpc|infura|ingest|/bot)\b")
@@ -178,6 +179,8 @@ def _value_of(setting: re.Match[str]) -> _Candidate | None:
         return None
     start, end = found.span(found.lastindex or 0)
     before = text[max(setting.start() - 60, 0) : setting.start()]
+    if sign == ">" and not re.search(r"(?:<[\w:]*|(?:name|key)=\W{1,2})$", before):
+        return None
     if braced := found[1]:  # ODBC quotes a value in braces
         is_odbc = name.lower() == "pwd" and before.endswith(";") and not suspicion_of(braced) and len(braced) > 5
         if is_odbc or threshold(braced[1:-1]) <= Suspicion.NEARBY:
@@ -196,7 +199,7 @@ def _value_of(setting: re.Match[str]) -> _Candidate | None:
 def _bare_length(value: str, before: str) -> int:
     """Where a value without quotes ends: `&` ends it in a URL, but is part of it in a connection string."""
     closers = ("&" if before.endswith(("?", "&")) else "") + ("}" if before.endswith("{") else "")
-    return len(re.split(rf"[;{closers}]|[&,][\w.-]{{1,40}}=|[,).]{{1,3}}$", value, maxsplit=1)[0])
+    return len(re.split(rf"[;{closers}]|[&,?][\w.-]{{1,40}}=|[,).]{{1,3}}$", value, maxsplit=1)[0])
 
 
 def _is_no_value(word: str, sign: str, before: str, after: str) -> bool:
@@ -233,11 +236,13 @@ def _in_sentences(text: str, around: str) -> Iterator[_Candidate]:
     for found in _WORD.finditer(text):
         start, end = found.start(1), found.start(1) + len(found[1].rstrip(".:"))
         word, before = text[start:end], text[max(start - 100, 0) : start]
-        if word.isalpha() or not word.isascii() or threshold(word) > Suspicion.NEARBY or is_hex(word):
+        is_long = word.isalnum() and len(word) >= 8
+        is_odd = threshold(word) <= (Suspicion.DOUBTFUL if is_long else Suspicion.NEARBY)
+        if not is_odd or word.isalpha() or not word.isascii() or is_hex(word):
             continue
         is_near = is_about_login or suspicion_near(f"{before} {text[end : end + 40]}") == Suspicion.DOUBTFUL
         if is_near and "/" not in word and not _is_labelled_public(before):
-            yield start, end, Suspicion.NEARBY
+            yield start, end, Suspicion.DOUBTFUL
 
 
 def _stated(text: str) -> Iterator[_Candidate]:
@@ -248,7 +253,9 @@ def _stated(text: str) -> Iterator[_Candidate]:
         is_last = (
             re.search(r"(?i)^pass.* is ", found[0]) and not text[found.end() :][:9].strip("\"'`") and word.isalpha()
         )
-        if is_pin or (is_last and not _STATE.search(word)):
+        is_given = re.search(r"\bwith (?:the )?$", text[max(found.start() - 10, 0) : found.start()])
+        is_word = not (word.islower() and _STATE.search(word)) and not is_public_name(word) and len(word) > 5
+        if is_pin or (is_word and (is_last or (is_given and found[0].startswith("password ")))):
             yield found.start(1), found.start(1) + len(word), Suspicion.LIKELY
         elif not re.search(r"[(\[{=]", word):
             yield found.start(1), found.start(1) + len(word), Suspicion.DOUBTFUL
