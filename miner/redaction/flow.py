@@ -38,6 +38,8 @@ class Flow:
         near = names.suspicion_near(self.source.around(literal))
         if is_random or not _PASSWORD_LIKE.fullmatch(text):  # too common to go by a word nearby
             near = min(near, Suspicion.NEARBY)
+        if threshold and text != text.strip(" "):  # a piece of a message
+            near = Suspicion.NONE
         return threshold <= near or self._search(literal, Suspicion.DOUBTFUL)
 
     def _search(self, literal: Node, threshold: Suspicion) -> bool:

@@ -55,7 +55,8 @@ _PUBLIC_NAME = re.compile(
     r"|db|database|dbname|schema|region|bucket|queue|topic|model|driver|scope|role|id|uuid|guid|arn|digest|checksum"
     r"|commit|revision|rev|sha|sha \d+|md 5|etag|fingerprint|expected|alphabet|color|description|(?:pub|public) key"
     r"|hash"
-    r"|(?:should|must|first|second|single|low|high) pass|ttl|content|collation|age|days|seconds|iterations|rounds|warehouse|tenant|domain|realm|alias|namespace)s?$"
+    r"|(?:should|must|first|second|single|low|high) pass|ttl|content|collation|age|days"
+    r"|seconds|iterations|rounds|warehouse|tenant|domain|realm|alias|namespace)s?$"
 )
 _CONNECTS = re.compile(
     r"conn(?:ect(?:ion|or)?)?\b|client|session|data ?source|\b(?:s?ftp|smtp|imap|ldap|ssh|telnet|redis|jedis|mongo)"

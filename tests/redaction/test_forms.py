@@ -232,6 +232,7 @@ def test_the_secret_is_masked_whole_and_nothing_else(code, shown):
         ("python", "get(user, sha256='9f3a61c07be24d58a1f6039cde7b825d1c8e77b0')"),
         ("java", 'run("tool", "-user", user, "-password", password); System.setProperty("h2.maxPasswordAge", "1");'),
         ("java", 'url = "/a;jsessionid=" + id + "?action=none"; html = "<b class=\\"pass\\">Passed</b>";'),
+        ("java", 'log(" KerberosV5"); log("Welcome!"); // after the login'),
         ("python", "price = {'per_token': 1000}"),
         ("python", "pwd = '/var/data'"),
         ("python", "get('https://graph.example.com/v1.0/Users/me'); get('/v1.0/Users/alice')"),
