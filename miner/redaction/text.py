@@ -229,7 +229,7 @@ def _in_insert(text: str) -> Iterator[_Candidate]:
 
 def _in_sentences(text: str, around: str) -> Iterator[_Candidate]:
     """A word such as `Summer2024` in a text that speaks of passwords or logins."""
-    if not re.search(r"[\s,;]|\\n", text):
+    if not re.search(r"[\s,;]|\\n", text.strip(" ")):
         return
     yield from _stated(text)
     is_about_login = suspicion_near(around) == Suspicion.DOUBTFUL
