@@ -1,9 +1,12 @@
-"""The quality of examples, judged by javac, `ast`, pyflakes and NetworkX.
+"""The quality of examples, in the default view.
 
-    python benchmarks/examples.py java CORPUS... [--apis 60] [--seed 0] [--errors]
-    python benchmarks/examples.py python CORPUS... [--apis 40]
+    python benchmarks/examples.py draw PROJECTS SHEETS [--apis 60] [--seed 0]
+    python benchmarks/examples.py score SHEETS [--keep FILE]
+    python benchmarks/examples.py check java|python CORPUS... [--apis 60] [--seed 0] [--errors]
 
-The APIs are the platform's own, drawn in equal numbers from the rare, the common and the very common ones.
+`draw` writes the answers for set-aside APIs as sheets, half in each language. A grader who sees nothing else puts its
+verdicts beside them; `score` counts those. `check` has javac compile, or pyflakes check, the examples of the platform's
+own APIs, drawn in equal numbers from the rare, the common and the very common ones.
 """
 
 import argparse
@@ -15,73 +18,70 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import warnings
 from collections import Counter, defaultdict
 from contextlib import closing
 from pathlib import Path
 
-import networkx as nx
+from grading import graded, listing, source_of, write_sheet
+from labelled import CORPORA, found_in, labels_of, scope_of
 from pyflakes import checker, messages
 
-import apimine
-from apimine.errors import ApimineError
 from apimine.index.calls import Tally, count_apis
 from apimine.index.executor import Executor
-from apimine.index.query import Query
 from apimine.index.scope import Scope
 from apimine.patterns.description import Describer
-from apimine.patterns.finding import find
-from apimine.patterns.mining import explain
+from apimine.patterns.mining import DEFAULT, explain
 from apimine.patterns.request import Request
 
-BANDS = (range(5, 20), range(20, 100), range(100, 10**9))  # numbers of uses
+BANDS = (range(5, 20), range(20, 100), range(100, 3000))  # numbers of uses
 PLATFORMS = {"java": {"java", "javax"}, "python": sys.stdlib_module_names}
 HIDDEN = re.compile(r"\._|\.(?:\w+_)?tests?\.")  # private, or part of a test suite
-CALL_RELATIONS = {"from", "first", "then", "asked", "passed to", "with", "near"}
-CONTROL_WORDS = {
-    "LOOP": "for|while", "IF": r"if|\?", "SWITCH": "switch|match", "TRY": "try", "CATCH": "catch|except",
-    "FINALLY": "finally", "WITH": "with", "SYNCHRONIZED": "synchronized", "CLOSURE": r"->|lambda|def|new .*\{",
-}  # fmt: skip
 
 
-def draw_apis(counts, language, number, seed):
-    counts = [count for count in counts if count.api.partition(".")[0] in PLATFORMS[language]]
-    generator = random.Random(seed)
-    bands = [[count.api for count in counts if count.uses in band and not HIDDEN.search(count.api)] for band in BANDS]
-    return [api for band in bands for api in generator.sample(band, min(len(band), -(-number // len(BANDS))))]
+def answers(scope, apis):
+    for found in found_in(scope, apis, Describer()):
+        if found.usages:
+            yield explain(found, Request(found.api), DEFAULT, Executor(1))
 
 
-def uses_of(api, scope, executor):
-    return find(Query.parse(api), scope, executor, Describer(), False, [])
+def write_answer(folder, answer):
+    texts, records = [], []
+    for number, pattern in enumerate(answer.patterns, 1):
+        example, place = pattern.example, pattern.example.location
+        shown = listing(example.code, example.marked)
+        texts.append(f"[{number}] {pattern.title}    ({pattern.size} uses)\n{shown}\n{source_of(example.function)}")
+        use = f"{place.source}:{place.line}:{place.column}"
+        records.append({"api": answer.api, "language": answer.language, "number": number, "use": use})
+    write_sheet(folder, answer.api, "\n".join(texts), records)
+
+
+def draw(options):
+    for corpus in CORPORA:
+        apis = random.Random(options.seed).sample(list(labels_of(corpus, "set-aside")), options.apis // len(CORPORA))
+        for answer in answers(scope_of(options.projects, corpus), apis):
+            write_answer(options.sheets, answer)
+
+
+def score(options):
+    """`options.sheets` may also be a file that `--keep` wrote."""
+    is_kept = options.sheets.is_file()
+    records = list(map(json.loads, options.sheets.read_text().splitlines()) if is_kept else graded(options.sheets))
+    if options.keep:
+        options.keep.write_text("".join(json.dumps(record) + "\n" for record in records), encoding="utf-8")
+    for languages in (["java"], ["python"], ["java", "python"]):
+        own = [record for record in records if record["language"] in languages]
+        grades, firsts = Counter(each["grade"] for each in own), [each for each in own if each["number"] == 1]
+        print(
+            f"{' and '.join(languages)}: {len(firsts)} APIs, {len(own)} examples;",
+            *(f"{grade} {grades[grade] / len(own):.1%}," for grade in ("good", "repeat", "poor", "wrong")),
+            f"first is good {statistics.fmean(each['grade'] == 'good' for each in firsts):.1%},",
+            f"good an API {grades['good'] / len(firsts):.2f},",
+            f"apt titles {statistics.fmean(each['title'] == 'apt' for each in own):.1%}",
+        )
 
 
 def body_of(example):
     return example.code.split("\n")[len(example.imports) + bool(example.imports) :]
-
-
-def shared_steps(pattern, found):
-    """The steps of the slices of more than half of a pattern's members. One member shares nothing."""
-    members = {(member.source, member.line, member.column) for member in pattern.members}
-    slices = [usage.description.slice for usage in found.usages if (usage.file.path, *usage.places[0]) in members]
-    counts = Counter(step for each in slices for step in each.steps)
-    return [step for step, count in counts.items() if 2 * count > len(slices) > 1]
-
-
-def missing_steps(steps, example):
-    """The calls and control nodes among the steps whose name or keyword is not in the example's text."""
-    text = "\n".join(body_of(example))
-    missing = []
-    for step in steps:
-        name = {"catches": "CATCH", "finally": "FINALLY"}.get(step.relation, step.name)
-        if name in CONTROL_WORDS:
-            is_shown = re.search(rf"(?<!\w)(?:{CONTROL_WORDS[name]})(?!\w)", text)
-        elif step.relation in CALL_RELATIONS and not name.startswith("<"):
-            is_shown = re.search(rf"\b{re.escape(re.split(r'[. ]', name)[-1])}\b", text)
-        else:
-            continue
-        if not is_shown:
-            missing.append(" ".join(step))
-    return missing
 
 
 def javac(sources, *options):
@@ -99,103 +99,71 @@ def javac(sources, *options):
 
 
 def java_errors(examples):
-    """The syntax errors, and all errors, by example."""
-
-    def wrapped(number, returns):
-        imports, body = "\n".join(examples[number].imports), "\n".join(body_of(examples[number]))
-        return f"{imports}\nclass E{number} {{ {returns} m() throws Throwable {{\n{body}\n}} }}"
-
-    everything = range(len(examples))
-    only_parse = ("-XDshould-stop.ifError=PARSE", "-XDshould-stop.ifNoError=PARSE")
-    syntax = javac({number: wrapped(number, "void") for number in everything}, *only_parse)
+    """By example. Each is compiled as the members of a class, with its imports and nothing else."""
+    sources = {
+        number: "\n".join([*example.imports, f"class E{number} {{", *body_of(example), "}"])
+        for number, example in enumerate(examples)
+    }
+    syntax = javac(sources, "-XDshould-stop.ifError=PARSE", "-XDshould-stop.ifNoError=PARSE")
     # Each file is compiled to the end, whatever is wrong with the others.
-    to_the_end = ("-XDshould-stop.ifError=FLOW", "-XDcompilePolicy=byfile")
-    errors = javac({number: wrapped(number, "void") for number in everything if number not in syntax}, *to_the_end)
-    if errors:
-        again = javac({number: wrapped(number, "Object") for number in errors}, *to_the_end)
-        errors = {number: errors[number] for number in again}
-    return syntax, {**errors, **syntax}
+    parsed = {number: source for number, source in sources.items() if number not in syntax}
+    return {**syntax, **javac(parsed, "-XDshould-stop.ifError=FLOW", "-XDcompilePolicy=byfile")}
 
 
 def python_errors(examples):
-    """The syntax errors, and those with the undefined names, by example."""
-    syntax, errors = {}, {}
+    """Syntax errors and undefined names, by example."""
+    errors = {}
     for number, example in enumerate(examples):
         try:
             found = checker.Checker(ast.parse(example.code)).messages
         except SyntaxError as error:
-            syntax[number] = [str(error)]
+            errors[number] = [str(error)]
             continue
         if names := [str(message) for message in found if isinstance(message, messages.UndefinedName)]:
             errors[number] = names
-    return syntax, {**errors, **syntax}
+    return errors
 
 
-def graph_hashes(examples, language):
-    """Each example is read again as a snippet; equal Groums have equal hashes."""
-    hashes = defaultdict(list)
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "examples.jsonl")
-        # A placeholder's `null` would hide the type of its variable.
-        texts = [example.code.replace(" = /* ... */ null;", ";") for example in examples]
-        rows = [{"id": str(number), "language": language, "code": text} for number, text in enumerate(texts)]
-        path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
-        for graph in apimine.groums(path, language=language):
-            found = nx.weisfeiler_lehman_graph_hash(nx.DiGraph(graph), node_attr="label")
-            hashes[int(graph.graph["source"])].append(found)
-    return hashes
-
-
-def report(language, rows, show_errors):
-    """`rows` are each example's API, pattern and shared steps."""
-    examples = [pattern.example for _, pattern, _ in rows]
-    syntax, errors = (java_errors if language == "java" else python_errors)(examples)
-    missing = {n: steps for n, row in enumerate(rows) if (steps := missing_steps(row[2], examples[n]))}
-    hashes, first = graph_hashes(examples, language), {}
-    twins = {
-        number: [f"the same graph as {rows[twin][1].title!r}"]
-        for number, (api, _, _) in enumerate(rows)
-        if (twin := first.setdefault((api, *sorted(hashes[number])), number)) != number
-    }
-    for number, (api, pattern, _) in enumerate(rows):
-        problems = [*errors.get(number, ()), *missing.get(number, ()), *twins.get(number, ())]
-        if show_errors and problems:
-            where = pattern.example.location
-            print(f"--- {api} {where.source}:{where.line} {problems}", *body_of(pattern.example), sep="\n")
-    lengths = [len(body_of(example)) for example in examples]
-    print(f"{language}: {len({api for api, _, _ in rows})} APIs, {len(rows)} examples")
+def report(language, found, show_errors):
+    rows = [(answer.api, pattern.example) for answer in found for pattern in answer.patterns]
+    errors = (java_errors if language == "java" else python_errors)([example for _, example in rows])
+    for number, problems in errors.items() if show_errors else ():
+        api, example = rows[number]
+        print(f"--- {api} {example.location.source}:{example.location.line} {problems}", *body_of(example), sep="\n")
+    lengths = [len(body_of(example)) for _, example in rows]
+    print(f"{language}: {len(found)} APIs, {len(rows)} examples")
     print(f"lines: median {statistics.median(lengths):g}, 90th percentile {statistics.quantiles(lengths, n=10)[-1]:g}")
-    checks = {
-        "parse": syntax,
-        "compile" if language == "java" else "have no undefined name": errors,
-        "keep every shared call and control node": missing,
-        "have a graph of their own": twins,
-    }
-    for name, failures in checks.items():
-        print(f"{1 - len(failures) / len(rows):7.1%} {name}")
+    print(f"{1 - len(errors) / len(rows):.1%} {'compile' if language == 'java' else 'have no undefined name'}")
+
+
+def check(options):
+    scope, chance = Scope(options.corpus, options.language), random.Random(options.seed)
+    with closing(Executor()) as executor:
+        counts = count_apis(scope, executor, "", Tally())
+    counts = [each for each in counts if each.api.partition(".")[0] in PLATFORMS[options.language]]
+    bands = [[each.api for each in counts if each.uses in band and not HIDDEN.search(each.api)] for band in BANDS]
+    apis = [api for band in bands for api in chance.sample(band, min(len(band), options.apis // len(BANDS)))]
+    report(options.language, list(answers(scope, apis)), options.errors)
 
 
 def main():
-    warnings.filterwarnings("ignore", "The hashes produced")
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("language", choices=PLATFORMS)
-    parser.add_argument("corpus", nargs="+")
-    parser.add_argument("--apis", type=int, default=60)
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--jobs", type=int)
-    parser.add_argument("--errors", action="store_true", help="print the examples that fail a check")
+    commands = parser.add_subparsers(required=True)
+    drawing, scoring, checking = map(commands.add_parser, ("draw", "score", "check"))
+    drawing.add_argument("projects", type=Path)
+    checking.add_argument("language", choices=PLATFORMS)
+    checking.add_argument("corpus", nargs="+")
+    checking.add_argument("--errors", action="store_true", help="print the examples that fail")
+    scoring.add_argument("--keep", type=Path, help="also write the grades here")
+    for command, run in ((drawing, draw), (scoring, score), (checking, check)):
+        command.set_defaults(run=run)
+        if command is not checking:
+            command.add_argument("sheets", type=Path)
+        if command is not scoring:
+            command.add_argument("--apis", type=int, default=60)
+            command.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-    scope, rows = Scope(options.corpus, options.language), []
-    with closing(Executor(options.jobs)) as executor:
-        for api in draw_apis(count_apis(scope, executor, "", Tally()), options.language, options.apis, options.seed):
-            try:
-                found = uses_of(api, scope, executor)
-            except ApimineError as error:
-                print(f"skipped {api}: {error}", file=sys.stderr)
-                continue
-            answer = explain(found, Request(api), scope, executor)
-            rows += [(api, pattern, shared_steps(pattern, found)) for pattern in answer.patterns]
-    report(options.language, rows, options.errors)
+    options.run(options)
 
 
 if __name__ == "__main__":

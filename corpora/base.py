@@ -54,6 +54,7 @@ class Corpus(ABC):
     name: str  # as shown in results, so never an absolute path
     holds_snippets: bool = False  # methods or bare statements, as opposed to whole files
     is_sample: bool = False
+    is_current_project: bool = False  # the user's own code, searched because no corpus was named
 
     @property
     def location(self) -> str:

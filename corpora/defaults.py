@@ -82,7 +82,10 @@ def built_in(python: StrPath | None, cwd: Path) -> list[Corpus]:
             corpora.append(View(stdlib, "python", Provenance(name, licence="PSF-2.0")))
         for number, site in enumerate(found.site_packages, 1):
             corpora.append(View(Folder(site, f"{prefix} site-packages" + f" {number}" * (number > 1)), "python"))
-    return [Folder(project), *corpora] if project else corpora
+    if project:
+        corpora.insert(0, Folder(project))
+        corpora[0].is_current_project = True
+    return corpora
 
 
 def _given(given: StrPath, cwd: Path) -> tuple[Path, Corpus]:

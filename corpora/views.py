@@ -17,6 +17,7 @@ class View(Corpus):
     def __init__(self, inner: Corpus, language: str | None = None, origin: Provenance | None = None) -> None:
         self.name = inner.name
         self.holds_snippets = inner.holds_snippets
+        self.is_current_project = inner.is_current_project
         self._inner = inner
         self._language = language
         self._origin = origin

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from apimine.corpora.defaults import StrPath
+from apimine.evaluation.methods import answer
 from apimine.index.scope import Scope
 from apimine.patterns.answer import Answer
-from apimine.patterns.request import Request, answer
+from apimine.patterns.request import Request
 
 if TYPE_CHECKING:
     import networkx as nx

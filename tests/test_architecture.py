@@ -17,6 +17,8 @@ STAGES = [
     {"languages"},
     {"index"},
     {"redaction"},
+    {"usage"},
+    {"examples"},
     {"patterns"},
     {"similarity"},
     {"evaluation", "search", "study"},

@@ -8,8 +8,9 @@ from apimine.cli.progress import note
 from apimine.errors import ApimineError, NoUsesError
 from apimine.evaluation.clusters import evaluate
 from apimine.evaluation.labels import read_labels
+from apimine.evaluation.methods import METHODS
 from apimine.index.scope import Scope
-from apimine.patterns.request import METHODS, Request
+from apimine.patterns.request import Request
 from apimine.report import FORMATS
 from apimine.report.clusters import render
 

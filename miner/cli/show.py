@@ -5,8 +5,9 @@ import click
 from apimine.cli.common import StartExecutor, device_option, executor_options, scope_options, unresolved_option
 from apimine.cli.completion import complete_api
 from apimine.cli.output import Output, output_options
+from apimine.evaluation.methods import METHODS, answer
 from apimine.index.scope import Scope
-from apimine.patterns.request import METHODS, Request, answer
+from apimine.patterns.request import Request
 from apimine.report import FORMATS, render
 
 

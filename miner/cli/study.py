@@ -8,8 +8,8 @@ from apimine.cli.common import Command, StartExecutor, device_option, executor_o
 from apimine.cli.output import Output, folder_option
 from apimine.cli.progress import note
 from apimine.errors import NoUsesError
+from apimine.evaluation.methods import METHODS
 from apimine.index.scope import Scope
-from apimine.patterns.request import METHODS
 from apimine.plural import counted
 from apimine.report.study import FORMATS
 from apimine.report.terminal import printable

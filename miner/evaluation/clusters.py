@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from apimine.corpora.snippets import without_root
 from apimine.errors import AmbiguousQueryError, ApimineError, NoUsesError
 from apimine.evaluation.labels import Labels
+from apimine.evaluation.methods import answer
 from apimine.evaluation.partitions import Scores, score
 from apimine.index.query import Query
 from apimine.index.scope import Scope
 from apimine.patterns.answer import Answer, Location
-from apimine.patterns.request import Request, answer
+from apimine.patterns.request import Request
 
 if TYPE_CHECKING:
     from apimine.index.executor import Executor
@@ -79,8 +80,8 @@ def _result(labels: Labels, answers: dict[str, Answer | None]) -> Result:
         clusters = {name: cluster_of.get(without_root(name), cluster_of.get(_tidy(name))) for name in labels.usage_of}
         missed.update(name for name, cluster in clusters.items() if cluster is None)
         result.patterns[method] = len(found.patterns) if found else 0
-        alone_if_missed = [name if cluster is None else cluster for name, cluster in clusters.items()]
-        result.scores[method] = score(list(labels.usage_of.values()), alone_if_missed)
+        patterns = [cluster if isinstance(cluster, int) else None for cluster in clusters.values()]
+        result.scores[method] = score(list(labels.usage_of.values()), patterns)
     return result._replace(missed=sorted(missed))
 
 

@@ -25,7 +25,7 @@ _ARGUMENTS = [f"argument {position}" for position in range(1, 33)]
 def build(function: form.Function) -> Groum:
     builder = _Builder(form.Statement("block", function.start, function.end, []))
     builder.run(function.body)
-    return Groum(builder.nodes, builder.order, builder.calls)
+    return Groum(builder.nodes, builder.order, builder.calls, builder.by_api, builder.handlers)
 
 
 class _Builder:
@@ -33,6 +33,8 @@ class _Builder:
         self.nodes: list[Node] = []
         self.order: list[tuple[Node, Node]] = []
         self.calls: dict[form.Call, Node] = {}
+        self.by_api: dict[str, list[Node]] = {}
+        self.handlers: dict[Node, list[Node]] = {}
         self.bound: Bindings = {}
         self.given: Bindings = {}  # values that come from outside the function
         self.trail: list[tuple[form.Variable, Values]] = []  # earlier bindings, to undo a branch without copying
@@ -84,6 +86,7 @@ class _Builder:
         receiver = self.evaluate(call.receiver) if call.receiver else ()
         arguments = [self.evaluate(argument) for argument in call.arguments]
         node = self.calls[call] = self.follow(self.add("action", call.target.api, call))
+        self.by_api.setdefault(node.label, []).append(node)
         _connect(receiver, "receiver", node)
         for position, values in enumerate(arguments):
             keyword = call.keywords[position] if call.keywords else ""
@@ -300,11 +303,13 @@ class _Builder:
             if clause.kind == "catch":
                 handler = Node(len(self.nodes), "control", "CATCH", None, statement, node, "catch")
                 self.nodes.append(handler)
+                self.handlers.setdefault(node, []).append(handler)
                 self.alternatives(handler, [("body", self.arm_of(clause)[1])], is_exhaustive=False)
             elif clause.kind == "finally":
                 has_jumped, self.has_jumped = self.has_jumped, False
                 cleanup = self.follow(Node(len(self.nodes), "control", "FINALLY", None, statement, node, "finally"))
                 self.nodes.append(cleanup)
+                self.handlers.setdefault(node, []).append(cleanup)
                 self.inside(cleanup, "body", self.arm_of(clause)[1])
                 self.has_jumped |= has_jumped
             else:

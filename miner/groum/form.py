@@ -6,11 +6,12 @@ Parentheses leave no trace, and a span does not include the ones around it.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, Protocol, TypeAlias
+from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 # platform: the JDK's public API or Python's standard library, even when that is the code being mined.
 # library: another project's. project: the analysed file's own project's, or not public. unknown: not resolved.
 Origin: TypeAlias = Literal["platform", "library", "project", "unknown"]
+Span: TypeAlias = tuple[int, int]
 
 
 class Type(Protocol):
@@ -52,6 +53,7 @@ class Variable:
     kind: Literal["local", "parameter", "field", "this", "free"]
     # A field's only value, where this file gives one. Filled only by a detailed analysis.
     initial: "Expression | None" = None
+    is_attribute: bool = False  # a field that must be written with its object, as `self.x` must
 
 
 @dataclass(slots=True, eq=False)
@@ -175,6 +177,7 @@ class Clause:
 
 StatementKind: TypeAlias = Literal[
     "expression", "return", "throw", "break", "continue", "assert", "yield", "other",
+    "elsewhere",  # stands for a body that is lowered as a function of its own
     "block", "if", "switch", "loop", "do", "try", "synchronized", "with",
 ]  # fmt: skip
 
@@ -205,6 +208,23 @@ class Mention:
     respelt: str = ""  # the plain name that `import_line` gives, where the text has an author's own alias
 
 
+class WrittenParameter(NamedTuple):
+    name: str  # with its stars, in Python
+    span: Span  # with its type, but without its default value
+    default: Span | None = None
+
+
+class Heading(NamedTuple):
+    """Where the parts of a function's declaration stand, so that an example can write some of them again."""
+
+    kind: Literal["function", "constructor", "initialiser", "field", "enum constant", "script", "class"] = "script"
+    decorators: Sequence[Span] = ()  # or annotations
+    lead: Sequence[Span] = ()  # modifiers and type parameters, or `async def`; for a class body, the `class` line
+    returns: Span | None = None
+    parameters: Sequence[WrittenParameter] = ()
+    throws: Sequence[Span] = ()
+
+
 @dataclass(slots=True, eq=False)
 class Function:
     """A method, constructor, initialiser, field value, script or snippet. Nested code is part of it."""
@@ -218,6 +238,7 @@ class Function:
     calls: list[Call]  # every call in it, once
     returns: Type | None = None
     mentions: list[Mention] = field(default_factory=list)  # filled only by a detailed analysis
+    heading: Heading = Heading()  # the same  # noqa: RUF009  (it is immutable)
 
 
 def children(expression: Expression) -> Sequence[Expression]:

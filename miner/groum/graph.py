@@ -62,6 +62,8 @@ class Groum:
     nodes: list[Node]
     order: list[tuple[Node, Node]]  # pairs of calls, field accesses and control nodes that run one after the other
     calls: dict[Call, Node]
+    by_api: dict[str, list[Node]]  # the same calls, by label
+    handlers: dict[Node, list[Node]]  # of each `TRY`: its `CATCH` and `FINALLY` nodes
 
     def release(self) -> None:
         """Cuts the links, so that the nodes are freed at once. Collecting their cycles would take far longer."""

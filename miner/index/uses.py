@@ -12,7 +12,7 @@ from apimine.errors import SourcesChangedError
 from apimine.groum import form
 from apimine.groum.builder import build
 from apimine.groum.graph import Groum, Node
-from apimine.groum.slicer import usages
+from apimine.groum.usages import usages
 from apimine.index import fingerprints
 from apimine.index.executor import Executor, batched
 from apimine.index.query import UNRESOLVED, Matcher

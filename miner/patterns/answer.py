@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from apimine.examples.model import Graph, Listing
+
 
 class Location(NamedTuple):
     """Where a called name stands. Lines and columns count from 1."""
@@ -20,31 +22,9 @@ class Frequency(NamedTuple):
     share: float  # of the uses of the API, or of the pattern
 
 
-class Listing(NamedTuple):
-    """A piece of code."""
-
-    code: str
-    marked: tuple[int, ...]  # its lines that call the API, from 1
-
-
-class GraphNode(NamedTuple):
-    kind: str  # action, data or control
-    label: str
-    within: int | None  # the control node around it
-    arm: str  # which part of that: `header`, `body`, `then`, `else`, `case`
-    is_api: bool
-
-
-class Graph(NamedTuple):
-    """The part of a function's Groum that an example shows. Nodes stand in the order in which they run."""
-
-    nodes: tuple[GraphNode, ...] = ()
-    edges: tuple[tuple[int, int, str], ...] = ()  # of data flow, with their roles
-
-
 @dataclass(frozen=True)
 class Example:
-    code: str  # trimmed and ready to paste, imports first
+    code: str  # ready to paste, imports first
     marked: tuple[int, ...]
     imports: tuple[str, ...]  # the lines with which `code` opens; an empty line follows them
     function: Listing  # the whole function that it was cut from

@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from apimine.groum import form
-from apimine.groum.slicer import short_name
 from apimine.index.catalog import words_in
 from apimine.index.executor import Executor
 from apimine.index.query import UNRESOLVED, Matcher, Query
 from apimine.index.scope import Scope
 from apimine.index.uses import Description, Findings, Search, Site
 from apimine.index.view import View
+from apimine.languages import LANGUAGES
 from apimine.plural import counted
 
 _SUGGESTIONS = 5
@@ -112,11 +112,12 @@ def handed_on(search: Search[Description], scope: Scope, executor: Executor, use
         return []
     name, simple = owner.rpartition(".")[2], wrapper.rpartition(".")[2]
     objects = counted(len(made), f"new `{name}` object")
-    verb = "goes" if count == 1 else "go"
-    return [f"{count} of {objects} {verb} straight into `new {simple}(…)`; try `apimine {wrapper}`."]
+    verb, made_as = "goes" if count == 1 else "go", LANGUAGES[view.language].construction.format(simple)
+    return [f"{count} of {objects} {verb} straight into `{made_as.removesuffix('()')}(…)`; try `apimine {wrapper}`."]
 
 
 def _wrapper(site: Site) -> str:
     users = [user.source for _, value in site.calls[0].outputs for _, user in value.outputs]
-    calls = [user for user in users if isinstance(user, form.Call) and short_name(user).startswith("new ")]
-    return calls[0].target.owner if calls else ""
+    calls = [user for user in users if isinstance(user, form.Call) and user.target.name == "new"]
+    wrappers = [call.target.owner for call in calls if call.target.owner.rpartition(".")[2][:1].isupper()]
+    return wrappers[0] if wrappers else ""

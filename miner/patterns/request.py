@@ -14,8 +14,8 @@ from apimine.patterns.answer import Answer
 
 if TYPE_CHECKING:
     from apimine.index.executor import Executor
+    from apimine.patterns.members import Method
 
-METHODS = ("default", "codekernel", "wl", "sp", "edges", "syntax", "sequences", "text", "tokens", "one")
 DEVICES = ("auto", "cpu", "gpu")
 FEW = 20  # uses; with fewer from the default corpora, the answer says how to add others
 _RETRIES = 2  # when files change under a query
@@ -31,22 +31,29 @@ class Request:
     device: str = "auto"
 
     def __post_init__(self) -> None:
-        for name, value, allowed in (("method", self.method, METHODS), ("device", self.device, DEVICES)):
-            if value not in allowed:
-                raise ApimineError(f"the {name} must be one of {', '.join(allowed)}, not {value!r}")
+        if self.device not in DEVICES:
+            raise ApimineError(f"the device must be one of {', '.join(DEVICES)}, not {self.device!r}")
         if self.patterns is not None and self.patterns < 1:
             raise ApimineError("the number of patterns must be at least 1")
 
 
-def answer(request: Request, scope: Scope, start_executor: "Callable[[], Executor]") -> Answer:
+def answer(
+    request: Request,
+    scope: Scope,
+    start_executor: "Callable[[], Executor]",
+    method: "Callable[[], Method] | None" = None,
+) -> Answer:
+    """`method` loads the one that the request names, if that is not the default."""
     for _ in range(_RETRIES):
         with suppress(SourcesChangedError):
-            return _answer(request, scope, start_executor)
+            return _answer(request, scope, start_executor, method)
         scope = replace(scope)  # which lists the files anew
-    return _answer(request, scope, start_executor)
+    return _answer(request, scope, start_executor, method)
 
 
-def _answer(request: Request, scope: Scope, start_executor: "Callable[[], Executor]") -> Answer:
+def _answer(
+    request: Request, scope: Scope, start_executor: "Callable[[], Executor]", method: "Callable[[], Method] | None"
+) -> Answer:
     memo = Memo[tuple[Answer | ApimineError, list[str]]](scope, (request, scope))
     notes: list[str] = []
     if request.device != "gpu" and (earlier := memo.get()):
@@ -54,7 +61,7 @@ def _answer(request: Request, scope: Scope, start_executor: "Callable[[], Execut
     else:
         try:
             with closing(scope), closing(start_executor()) as executor:
-                outcome = _mine_or_sample(request, scope, executor, notes)
+                outcome = _mine_or_sample(request, method and method(), scope, executor, notes)
         except (NoUsesError, AmbiguousQueryError) as error:
             outcome = error
         memo.put((outcome, notes))
@@ -66,20 +73,23 @@ def _answer(request: Request, scope: Scope, start_executor: "Callable[[], Execut
     return outcome
 
 
-def _mine_or_sample(request: Request, scope: Scope, executor: "Executor", notes: list[str]) -> Answer:
-    from apimine.patterns.mining import mine
+def _mine_or_sample(
+    request: Request, method: "Method | None", scope: Scope, executor: "Executor", notes: list[str]
+) -> Answer:
+    from apimine.patterns.mining import DEFAULT, mine
 
+    method = method or DEFAULT
     if request.uncommon or scope.corpus:
-        return mine(request, scope, executor, notes)
+        return mine(request, method, scope, executor, notes)
     is_default = defaults.uses_defaults()
     try:
-        found = mine(request, scope, executor, notes)
+        found = mine(request, method, scope, executor, notes)
     except NoUsesError as nothing:
         if not is_default:
             raise NoUsesError(str(nothing), (*nothing.hints, defaults.REPLACED)) from None
         try:
             with closing(replace(scope, use_sample=True)) as sample:
-                found = mine(request, sample, executor, [])
+                found = mine(request, method, sample, executor, [])
         except ApimineError:
             raise NoUsesError(str(nothing), (*nothing.hints, _how_to_add("more", scope.languages))) from None
         return replace(found, hints=(f"{nothing}.", *nothing.hints, _how_to_add("real", [found.language])))

@@ -1,97 +1,69 @@
-"""How often things happen around the calls of an API."""
+"""How often things happen around the calls of an API. Every share counts calls, as a pattern's size does."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from collections.abc import Sequence
 
-from apimine.groum.slicer import Slice, Step
 from apimine.index.uses import Usage
 from apimine.patterns.answer import Frequency, Summary
 from apimine.patterns.description import Described
+from apimine.usage.facts import ANY_VALUE, Fact, Topic
 
 MOST_ENTRIES = 10
 TYPICAL = 0.3  # the share of a pattern's uses from which a call before or after is typical
-
-_FATES = {
-    "then": "followed by {}",
-    "passed to": "passed to {}",
-    "compared": "compared with {}",
-    "cast": "cast to {}",
-    "decides": "tested in {}",
-    "ends in": "{}",
-}
-_WORDS = {
-    "LOOP": "a loop", "IF": "an if", "SWITCH": "a switch", "RETURN": "returned", "THROW": "thrown",
-    "ASSERT": "asserted", "YIELD": "yielded", "WITH": "used in a with block", "TRY": "used as a try resource",
-    "SYNCHRONIZED": "locked", "number": "a number", "string": "a string", "value": "another value",
-    "boolean": "a flag", "class": "a class", "character": "a character",
-}  # fmt: skip
-_OPERATIONS = {
-    "<each>": "iterated", "<concat>": "put in a string", "<index>": "indexed", "<part>": "unpacked",
-    "<store>": "stored", "<list>": "put in a list", "<dict>": "put in a dictionary", "<collect>": "collected",
-    "<array>": "sizes an array", "<call>": "called",
-}  # fmt: skip
+USUAL_MAKER = 0.5  # of the receivers whose making is in view
 
 
-def summarise(usages: Sequence[Usage[Described]]) -> Summary:
-    total = sum(len(usage.offsets) for usage in usages)
-    overloads = Counter(overload for usage in usages for overload in usage.description.overloads if overload)
-    arguments = Counter(argument for usage in usages for argument in usage.description.arguments)
-    # A literal that only one file has is that project's own business.
-    files = Counter(
-        argument for argument, _ in {(item, usage.file) for usage in usages for item in usage.description.arguments}
-    )
-    return Summary(
-        _frequencies(overloads, total),
-        _frequencies(Counter({name: count for name, count in arguments.items() if files[name] > 1}), total),
-        _by_step(usages, lambda step, _: step.name if step.relation == "catches" else ""),
-        _by_step(usages, partial(_fate, _attributes(usages))),
-    )
+class Tally:
+    """The facts of some usages, counted."""
 
+    def __init__(self, usages: Sequence[Usage[Described]]) -> None:
+        self._usages = usages
+        self._total = sum(len(usage.offsets) for usage in usages)
+        self._counts: dict[Topic, Counter[str]] = {topic: Counter() for topic in Topic}
+        for (topic, text), count in Counter([fact for usage in usages for fact in usage.description.facts]).items():
+            self._counts[topic][text] = count
 
-def calls_before(usages: Sequence[Usage[Described]]) -> tuple[Frequency, ...]:
-    return _typical(usages, lambda step: step.relation in ("from", "first"))
+    def summary(self) -> Summary:
+        overloads, exceptions, results = (
+            self._counts[topic] for topic in (Topic.OVERLOAD, Topic.EXCEPTION, Topic.RESULT)
+        )
+        return Summary(*map(self._frequencies, (overloads, self._arguments(), exceptions, results)))
 
+    def typical(self, topic: Topic) -> tuple[Frequency, ...]:
+        return tuple(entry for entry in self._frequencies(self._counts[topic]) if entry.share >= TYPICAL)
 
-def calls_after(usages: Sequence[Usage[Described]]) -> tuple[Frequency, ...]:
-    return _typical(usages, lambda step: step.relation == "then" or step[:2] == ("result", "passed to"))
+    def usual_maker(self) -> str:
+        """How the receiver is mostly made; empty if no way prevails, or if it is just a plain constructor."""
+        by_callee: dict[str, Counter[str]] = {}
+        for text, count in sorted(self._counts[Topic.MAKER].items()):
+            by_callee.setdefault(text.partition("(")[0], Counter())[text] = count
+        spellings = max(by_callee.values(), key=Counter.total, default=Counter())
+        if not spellings or spellings.total() < max(USUAL_MAKER * self._counts[Topic.MAKER].total(), self._total / 10):
+            return ""
+        shared = self._in_several_files(Topic.MAKER)
+        text = max(spellings, key=lambda each: (each in shared, spellings[each], ANY_VALUE not in each))
+        callee, _, arguments = text.partition("(")
+        is_plain = "." not in callee and arguments in (")", f"{ANY_VALUE})")
+        return text if text in shared and not is_plain else ""
 
+    def _arguments(self) -> Counter[str]:
+        """Without a keyword's own entry where it always has the same value."""
+        counts, shared = self._counts[Topic.ARGUMENT], self._in_several_files(Topic.ARGUMENT)
+        kept = Counter({text: count for text, count in counts.items() if text in shared})
+        for text in list(kept):
+            general = f"{text.partition('=')[0]}={ANY_VALUE}"
+            if text != general and counts[general] == counts[text]:
+                del kept[general]
+        return kept
 
-def _typical(usages: Sequence[Usage[Described]], wanted: Callable[[Step], bool]) -> tuple[Frequency, ...]:
-    attributes = _attributes(usages)
+    def _in_several_files(self, topic: Topic) -> set[str]:
+        """A literal that only one file has is that project's own business."""
+        pairs = {
+            (fact, usage.file) for usage in self._usages for fact in usage.description.facts if fact.topic is topic
+        }
+        files = Counter[Fact](fact for fact, _ in pairs)
+        return {fact.text for fact, count in files.items() if count > 1}
 
-    def is_call(step: Step) -> bool:
-        return step.name[:1] not in ("", "<") and not step.name.isupper() and step.name not in attributes
-
-    found = _by_step(usages, lambda step, _: step.name if wanted(step) and is_call(step) else "")
-    return tuple(entry for entry in found if entry.share >= TYPICAL)
-
-
-def _attributes(usages: Sequence[Usage[Described]]) -> set[str]:
-    return {name for usage in usages for name in usage.description.attributes}
-
-
-def _fate(attributes: set[str], step: Step, depth: int) -> str:
-    if step.subject != "result" or depth or step.relation not in _FATES:
-        return ""
-    if step.name.startswith("<"):
-        return _OPERATIONS.get(step.name, "used in arithmetic")
-    if step.relation == "then" and step.name in attributes:
-        return f"reading .{step.name}"
-    is_member = step.relation in ("then", "passed to")
-    return _FATES[step.relation].format(step.name if is_member else _WORDS.get(step.name, step.name))
-
-
-def _by_step(usages: Iterable[Usage[Described]], name: Callable[[Step, int], str]) -> tuple[Frequency, ...]:
-    slices: Counter[Slice] = Counter()
-    for usage in usages:
-        slices[usage.description.slice] += len(usage.offsets)
-    counts: Counter[str] = Counter()
-    for each, uses in slices.items():
-        counts.update(dict.fromkeys(filter(None, map(name, each.steps, each.depths)), uses))
-    return _frequencies(counts, slices.total())
-
-
-def _frequencies(counts: Counter[str], total: int) -> tuple[Frequency, ...]:
-    ranked = sorted(counts.items(), key=lambda item: (-item[1], item[0]))[:MOST_ENTRIES]
-    return tuple(Frequency(name, count, min(count / total, 1)) for name, count in ranked)
+    def _frequencies(self, counts: Counter[str]) -> tuple[Frequency, ...]:
+        ranked = sorted(counts.items(), key=lambda item: (-item[1], item[0]))[:MOST_ENTRIES]
+        return tuple(Frequency(name, count, count / self._total) for name, count in ranked)

@@ -1,168 +1,202 @@
-"""Names each pattern by what sets it apart from the others."""
+"""Titles. Each is built from the steps that define a pattern, as far as its example shows them.
+
+A title has up to two parts: a purpose in the author's words, and the idiom or a phrase for what sets the pattern apart.
+All ways to put these together are offered, and a fitted ranking chooses.
+"""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from statistics import fmean
 from typing import NamedTuple
 
-from apimine.groum.slicer import Step
-from apimine.patterns.phrases import Phrase
-from apimine.patterns.salience import are_of_class, salience
+from apimine.examples.choice import Chosen
+from apimine.examples.ranking import score, weights_of
+from apimine.groum import form
+from apimine.languages import front_end
+from apimine.patterns.idioms import Idiom, idiom_of
+from apimine.patterns.members import Profile
+from apimine.patterns.phrases import joined, phrase_of
+from apimine.redaction import mask_prose
+from apimine.usage.names import stem, words_of
+from apimine.usage.roles import WORD_ROLES, Role, Subject
 
 PLAIN = "Basic use"
-_LEAST_CONTRAST = 0.2  # how much more of its own usages than of the others must have a step
-_SECOND_PHRASE = 0.3  # of the best phrase's score, for another to be added
-_SEVERAL = 3  # usages
-_LONGEST = 60  # characters, unless it takes more to tell two patterns apart
-_SIGNATURE = ("named", "takes", "overload", "is")
-_LEAD = re.compile(r"(?:with the result of|with|after|using|calling|followed by|setting|reading|passed to|by way of) ")
+
+_TELLING_STEPS = 4
+_WEAK = 0.3  # a step that tells less than this part of the best is left out
+_MOST_WORDS, _SHORT_PURPOSE = 9, 4  # of a purpose; a short one leaves room for a phrase
+_WORD = re.compile(r"[A-Z]{2,}\d*(?![a-z])|[A-Za-z][a-z]*\d*")
+_VARIABLE = re.compile(r"\b[a-z_][\w.]*\b(?![(=.\w])|\b[a-z_][\w.]*(?=\.\w+\()|\"[^\"]*\"")
+_SENTENCE = re.compile(r"[A-Za-z][\w ,'/-]+")
 
 
-class Profile(NamedTuple):
-    shares: Mapping[Step, float]  # of the pattern's usages
-    weight: float
-    phrases: Mapping[Step, Phrase]  # for what its example shows
+class Option(NamedTuple):
+    text: str
+    traits: dict[str, float]
+    shape: str = ""  # of its idiom, without the names of variables
+    phrase: str = ""  # its first
 
 
-def titles(profiles: Sequence[Profile]) -> list[str]:
-    """One for each pattern, no two alike."""
-    result: list[str] = []
-    is_of_class = are_of_class(step for profile in profiles for step in profile.shares)
-    for profile in profiles:
-        steps = _headline(profile, [other for other in profiles if other is not profile])
-        if is_of_class:
-            steps = _with_methods(profile, steps)
-        if all(step.relation in ("takes", "overload") for step in steps):
-            # What the others only add to, or call with other arguments, is named by what it does itself.
-            steps += [step for step in _headline(profile, []) if _is_new(profile, step, steps)][: 2 - len(steps)]
-        title = _title(profile, steps)
-        while title in result and (step := _difference(profile, profiles[result.index(title)], steps)):
-            steps.append(step)
-            title = _title(profile, steps)
-        shorter = _title(profile, _without_count(profile, steps))
-        title = title if shorter in result else shorter
-        if title in result and (step := _difference(profile, profiles[result.index(title)], [])):
-            title = _title(profile, [step])
-        if title in result and (step := _difference(profiles[earlier := result.index(title)], profile, [])):
-            other = _title(profiles[earlier], [step])
-            result[earlier] = title if other in result else other
-        variants = (f"{title}, variant {number}" for number in range(2, len(profiles) + 1))
-        result.append(next(option for option in (title, *variants) if option not in result))
-    return result
+class _Purpose(NamedTuple):
+    source: str
+    words: list[str]
 
 
-def _headline(profile: Profile, others: Sequence[Profile]) -> list[Step]:
-    """The one or two steps that most of the pattern has, and most of the others lack."""
-    rest = sum(other.weight for other in others) or 1
-    scores = {}
-    for step, phrase in profile.phrases.items():
-        share = profile.shares.get(step, 0)
-        contrast = share - sum(other.shares.get(step, 0) * other.weight for other in others) / rest
-        if share > 0.5 and contrast >= _LEAST_CONTRAST and (others or step.relation not in _SIGNATURE):
-            scores[step] = contrast * salience(step) * phrase.weight * (0.2 if _is_chance(profile, phrase.text) else 1)
-    chosen: list[Step] = []
-    for step in sorted(scores, key=lambda step: (-scores[step], step)):
-        is_strong = len(chosen) == 1 and scores[step] >= _SECOND_PHRASE * scores[chosen[0]]
-        adds = is_strong and _is_new(profile, step, chosen) and len(_title(profile, [*chosen, step])) <= _LONGEST
-        if not chosen or (adds and not _restates(profile.phrases[step], profile.phrases[chosen[0]])):
-            chosen.append(step)
-    return chosen
+def telling_steps(chosen: Chosen, profile: Profile | None) -> dict[int, float]:
+    """How well each step of the example's slice tells its pattern from the others, strongest first."""
+    sliced, strengths = chosen.slice, {}
+    for position, label in enumerate(sliced.labels if profile else ()):
+        assert profile
+        strength = max(profile.telling.get((sliced.labels[above], label), 0) for above in sliced.path(position))
+        if strength and chosen.draft.excerpt.shows(sliced.nodes[position]):
+            strengths[position] = strength
+    return dict(sorted(strengths.items(), key=lambda item: -item[1]))
 
 
-def _with_methods(profile: Profile, steps: list[Step]) -> list[Step]:
-    """A pattern of a class says which methods it calls, even if the others call them too."""
-    calling = [step for step in steps if _position(step, profile.phrases[step]) == 0]
-    if calling and (len(steps) > 1 or calling[0].name != "new"):
-        return steps
-    methods = [step for step in sorted(profile.phrases) if step.relation == "named" and _is_new(profile, step, steps)]
-    described = {profile.phrases[step].order for step in steps}  # such as the call that has a keyword
-    methods.sort(
-        key=lambda step: (
-            profile.phrases[step].order not in described,
-            step.name == "new",
-            -profile.shares.get(step, 0),
-        )
-    )
-    return [*methods[:1], *steps]
-
-
-def _restates(*phrases: Phrase) -> bool:
-    """Whether one phrase counts the arguments while the other names one, or the method."""
-    return all(phrase.text.startswith(("with ", "using ")) for phrase in phrases) and any(
-        phrase.topic == "signature" for phrase in phrases
-    )
-
-
-def _without_count(profile: Profile, steps: Sequence[Step]) -> list[Step]:
-    """A title that names an argument need not count them too."""
-    names_one = any(profile.phrases[step].topic.endswith("=") for step in steps)
-    return [step for step in steps if not (names_one and profile.phrases[step].topic == "signature")]
-
-
-def _difference(profile: Profile, other: Profile, chosen: Sequence[Step]) -> Step | None:
-    """Something that this pattern's example shows and the other's does not."""
-    theirs = {phrase.text for phrase in other.phrases.values()}
-    own = [
-        step
-        for step, phrase in profile.phrases.items()
-        if phrase.text not in theirs and not any(_restates(phrase, profile.phrases[each]) for each in chosen)
+def options(chosen: Chosen, profile: Profile | None) -> list[Option]:
+    sliced, excerpt = chosen.slice, chosen.draft.excerpt
+    strengths = telling_steps(chosen, profile)
+    best = max(strengths.values(), default=0)
+    is_word = {at: sliced.steps[at].role in WORD_ROLES or sliced.steps[at].role is Role.NAME_WORD for at in strengths}
+    defining = [at for at, value in strengths.items() if not is_word[at] and value >= _WEAK * best][:_TELLING_STEPS]
+    agreed = {sliced.steps[at].name: value for at, value in reversed(strengths.items()) if is_word[at]}
+    methods = [
+        sliced.nodes[sliced.path(at)[0]].source
+        for at in defining
+        if sliced.steps[at].subject is not Subject.SURROUNDINGS
     ]
-    return max(
-        [step for step in sorted(own) if _is_new(profile, step, chosen)],
-        key=lambda step: (profile.shares.get(step, 0) + 0.1) * salience(step) * profile.phrases[step].weight,
-        default=None,
-    )
+    call = next((each for each in methods if each in excerpt.outline.calls), excerpt.outline.calls[0])
+    assert isinstance(call, form.Call)
+    sources = [source for at in defining if (source := sliced.nodes[at].source)]
+    narrow, wide = (idiom_of(excerpt.outline, call, sources, is_wide) for is_wide in (False, True))
+    phrases = {at: phrase for at in defining if (phrase := phrase_of(sliced, at))}
+
+    def strength(positions: Iterable[int]) -> float:
+        return float(max((strengths[at] for at in positions), default=0) ** 0.5)
+
+    def of_idiom(idiom: Idiom) -> dict[str, float]:
+        shown = [at for at in defining if _is_in(idiom, chosen, at)]
+        return {
+            "idiom": 1,
+            "idiom_strength": strength(shown),
+            "idiom_misses": strength(defining) - strength(shown),
+            "idiom_elided": min(idiom.text.count("…"), 2) / 2,
+            "idiom_starts_elided": idiom.text.startswith("…"),
+            "idiom_has_literal": bool(re.search(r"""["'\d]|\b[A-Z_]{3,}\b""", idiom.text)),
+            "idiom_has_keyword": bool(re.search(r"\w=[^=]", idiom.text)),
+            "idiom_calls": min(idiom.text.count("("), 4) / 4,
+            "idiom_has_operator": bool(re.search(r" [-+*/%<>=!&|]+ ", idiom.text)),
+            "idiom_is_wide": idiom is not narrow,
+        }
+
+    def of_phrases(positions: Sequence[int]) -> dict[str, float]:
+        subject, role, *_ = sliced.steps[positions[0]]
+        kind = f"phrase {subject.name} {role.name}".lower()
+        vague = "together" in phrases[positions[0]]
+        return {"phrase": 1, "phrase_strength": strength(positions), kind: not vague, "phrase_is_vague": vague}
+
+    def option(parts: str, lead: str, traits: dict[str, float], idiom: Idiom | None = None, phrase: str = "") -> Option:
+        text = ": ".join(filter(None, [lead[:1].upper() + lead[1:], idiom and f"`{idiom.text}`"]))
+        own = {"": 1, "strongest": best**0.5, "is_whole": excerpt.is_whole, "length": len(text) / 60}
+        own |= {"statements": min(len(excerpt.kept), 10) / 10, "is_test": chosen.traits.get("is_test", 0)}
+        traits = {**traits, **(of_idiom(idiom) if idiom else {}), **{f"{parts}:{name}": own[name] for name in own}}
+        return Option(text, traits, _VARIABLE.sub("_", idiom.text) if idiom else "", phrase)
+
+    found = [option("plain", PLAIN, {"plain_arguments": min(len(call.arguments), 4) / 4}, narrow)]
+    found += [option("idiom", "", {}, idiom) for idiom in {each.text: each for each in (wide, narrow) if each}.values()]
+    # Either what tells most, or what the idiom cannot show.
+    orders = [list(phrases), [at for at in phrases if not _is_in(narrow, chosen, at)]]
+    for order in {order[0]: order for order in orders if order}.values():
+        traits = {**of_phrases(order), "phrase_repeats_idiom": _is_in(narrow, chosen, order[0])}
+        found.append(option("phrase", joined([phrases[at] for at in order]), traits, narrow, phrases[order[0]]))
+    for purpose in _purposes(chosen):
+        words, traits = " ".join(purpose.words), _of_purpose(purpose, call, agreed)
+        found.append(option(purpose.source, words, traits, narrow))
+        order = orders[1] or orders[0]
+        if order and len(purpose.words) <= _SHORT_PURPOSE:
+            first, traits = phrases[order[0]], traits | of_phrases(order) | {f"both {purpose.source}": 1}
+            found.append(option("both", f"{words}, {first}", traits, narrow, first))
+    return found
 
 
-def _is_new(profile: Profile, step: Step, chosen: Sequence[Step]) -> bool:
-    phrase = profile.phrases[step]
-    return all(
-        phrase.topic != other.topic and _gist(phrase) != _gist(other)
-        for other in (profile.phrases[each] for each in chosen)
-    )
+def _of_purpose(purpose: _Purpose, call: form.Call, agreed: Mapping[str, float]) -> dict[str, float]:
+    """`agreed` are the stems that the pattern's uses share and others lack."""
+    stems, of_api = [stem(word.lower()) for word in purpose.words], set(map(stem, words_of(call.target.api)))
+    new, usual = set(stems) - of_api, weights_of("title words")
+    return {
+        "purpose_agreed": max((agreed.get(each, 0) for each in new), default=0) ** 0.5,
+        "purpose_new_words": min(len(new), 4) / 4,
+        "purpose_has_api_word": not of_api.isdisjoint(stems),
+        "purpose_is_api_name": not new,
+        "purpose_is_getter": stems[0] in ("get", "set", "is"),
+        "purpose_is_one_word": len(stems) == 1,
+        # How usual its words are in the titles of labelled usages.
+        "purpose_first_word": usual.get(stems[0], 0),
+        "purpose_mean_word": fmean(usual.get(each, 0) for each in stems),
+        "purpose_odd_words": min(sum(each not in usual for each in stems), 3) / 3,
+    }
 
 
-def _gist(phrase: Phrase) -> str:
-    """The code that it names, or else its words."""
-    return phrase.text.split("`")[1] if "`" in phrase.text else phrase.text
+def _is_in(idiom: Idiom | None, chosen: Chosen, position: int) -> bool:
+    node, step = chosen.slice.nodes[position], chosen.slice.steps[position]
+    return bool(idiom and node.source in idiom.shown and step.role not in (Role.REPEATED, Role.WRAPS, Role.STORED))
 
 
-def _title(profile: Profile, steps: Sequence[Step]) -> str:
-    texts: list[str] = []
-    for step in sorted(steps, key=lambda step: (_position(step, profile.phrases[step]), profile.phrases[step].order)):
-        text = _text(profile, step)
-        lead = _LEAD.match(text)
-        if lead and texts and texts[-1].startswith(lead[0]):
-            listed = texts[-1].removesuffix(" on the result").replace("` and ", "`, ")
-            texts[-1] = f"{listed} and {text[lead.end() :]}"
-        elif texts and text.startswith("with ") and texts[-1].startswith("with "):
-            texts[-1] += f" and {text.removeprefix('with ')}"
-        else:
-            texts.append(text)
-    title = ", ".join(texts) or PLAIN
-    return title[0].upper() + title[1:]
+def _purposes(chosen: Chosen) -> Iterator[_Purpose]:
+    """What the author says the code is for."""
+    outline = chosen.draft.excerpt.outline
+    site, function = outline.site, outline.site.function
+    if function.heading.kind == "function":
+        if not function.name.startswith("__"):
+            yield from _named("function", function.name.removeprefix("test"))
+        summary, _ = front_end(site.language).describe(site.code, function.start, function.end)
+        yield from _said("summary", mask_prose(summary))
+    lines, mark = chosen.body.code.split("\n"), outline.style.comment
+    above = [line.strip() for line in lines[: chosen.body.marked[0] - 1][-3:]] if chosen.body.marked else []
+    for comment in [line for line in above if line.startswith(mark)][-1:]:
+        yield from _said("comment", comment.removeprefix(mark))
 
 
-def _text(profile: Profile, step: Step) -> str:
-    phrase = profile.phrases[step]
-    is_usual = any(
-        other.relation == "literal" and other.name.startswith(step.name) and share > 0.5
-        and phrase.exact.replace("'", '"').endswith(f"={other.name.removeprefix(step.name).strip()}`")
-        for other, share in profile.shares.items()
-    )  # fmt: skip
-    return phrase.exact if is_usual and not _is_chance(profile, phrase.exact) else phrase.text
+def _named(source: str, identifier: str) -> Iterator[_Purpose]:
+    words = [
+        word if word.isupper() and not identifier.isupper() else word.lower() for word in _WORD.findall(identifier)
+    ]
+    if len("".join(words)) > 3 and len(words) <= _MOST_WORDS:
+        yield _Purpose(source, words)
 
 
-def _is_chance(profile: Profile, text: str) -> bool:
-    """A string that one or two usages have says nothing of the API."""
-    return profile.weight < _SEVERAL and text.endswith(('"`', "'`"))
+def _said(source: str, sentence: str) -> Iterator[_Purpose]:
+    plain = sentence.strip().rstrip(".:")
+    if _SENTENCE.fullmatch(plain) and 1 < len(plain.split()) <= _MOST_WORDS:
+        yield _Purpose(source, plain.split())
 
 
-def _position(step: Step, phrase: Phrase) -> int:
-    """A title reads in the order of the code: what is called, with what, in what loop, and what follows."""
-    if step.relation == "named" or phrase.text.startswith(("using ", "subclassing")):
-        return 0
-    if phrase.text.startswith(("on ", "with ", "into ")):
-        return 1 if step.subject == "receiver" else 2
-    if phrase.topic == "loop" or step.relation in ("from", "first"):
-        return 3
-    return 5 if phrase.text.startswith(("followed", "catching")) else 4
+def shapes(found: Sequence[Option]) -> set[str]:
+    return {option.shape for option in found} - {""}
+
+
+def in_context(offered: Sequence[Sequence[Option]]) -> list[list[Option]]:
+    """With the traits that depend on the answer's other patterns. A title must set its own apart from those."""
+
+    def placed(option: Option, number: int) -> Option:
+        others = [other for at, found in enumerate(offered) if at != number for other in found]
+        parts = next(name for name in option.traits if name.endswith(":"))
+        traits = {
+            f"{parts}is_first": number == 0,
+            f"{parts}shared_idiom": option.shape in shapes(others),
+            "shared_phrase": bool(option.phrase) and any(other.phrase == option.phrase for other in others),
+        }
+        return option._replace(traits=option.traits | traits)
+
+    return [[placed(option, number) for option in found] for number, found in enumerate(offered)]
+
+
+def titles(offered: Sequence[Sequence[Option]]) -> list[str]:
+    """The best option of each pattern that no earlier pattern has taken."""
+    taken: list[str] = []
+    for found in in_context(offered):
+        ranked = [option.text for option in sorted(found, key=lambda option: -round(score("title", option.traits), 6))]
+        has_plain = any(text.startswith(PLAIN) for text in taken)
+        free = [text for text in ranked if text not in taken and not (has_plain and text.startswith(PLAIN))]
+        taken.append(free[0] if free else f"{ranked[0]} ({len(taken) + 1})")
+    return taken

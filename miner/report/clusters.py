@@ -7,7 +7,7 @@ from apimine.evaluation.partitions import Scores, mean
 from apimine.plural import counted
 from apimine.report import table
 
-_SCORES = ("Precision", "Recall", "F1", "ARI")
+_SCORES = ("Precision", "Recall", "F1", "ARI", "Coverage", "Repeats")
 
 
 def render(results: Sequence[Result], format: str, width: int | None = None) -> str:

@@ -5,7 +5,8 @@ from functools import cache
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
-from apimine.patterns.answer import Example, Listing
+from apimine.examples.model import Listing
+from apimine.patterns.answer import Example
 from apimine.report.terminal import printable
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from apimine.patterns.answer import Listing
+from apimine.examples.model import Listing
 from apimine.plural import counted
 from apimine.report import code, table
 from apimine.report.terminal import BOLD, CYAN, DIM, paint, printable

@@ -1,28 +1,27 @@
 """From a request to its results: choose the languages, rank, and fetch what is shown."""
 
 import zlib
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 from apimine.corpora import defaults
 from apimine.corpora.settings import current_project
 from apimine.errors import ApimineError, SourcesChangedError
+from apimine.examples import traits
+from apimine.examples.choice import Brief, Candidate, best_example
+from apimine.examples.listing import whole_function
+from apimine.examples.made import made_of
+from apimine.examples.traits import FirstLook
 from apimine.groum.builder import build
-from apimine.groum.slicer import Step
 from apimine.index.executor import Executor
 from apimine.index.query import Matcher, Query
-from apimine.index.scope import Scope, problem_notes
+from apimine.index.scope import Scope, is_test, problem_notes
 from apimine.index.uses import Search, Site, Usage
 from apimine.index.view import Positions, View, deep_recursion
 from apimine.patterns.answer import Example, Location
-from apimine.patterns.description import Describer, sliced
-from apimine.patterns.examples.choice import Brief, best_example, example_of
-from apimine.patterns.examples.listing import whole_function
-from apimine.patterns.examples.planning import Custom
+from apimine.patterns.mining import example_of
 from apimine.redaction import mask_prose, masked_declaration
 from apimine.search import signatures
 from apimine.search.index import segments_of
@@ -33,10 +32,14 @@ from apimine.search.segments import ApiRow, Sought
 from apimine.search.signatures import Signature
 from apimine.search.tables import Floats
 from apimine.search.words import terms, words
+from apimine.usage.roles import Role, Step, Subject
+from apimine.usage.slicer import slice_of
+from apimine.usage.slices import label_of
 
 _EXAMPLE_CANDIDATES = 3
-_HANDICAP = 1.5  # how much cleaner an example must be to displace one that the words fit better
-_MISFIT = 4  # and more so for the gap between their fits
+_HANDICAP = 0.5  # how much better an example must read to displace one that the words fit better
+_MISFIT = 1.5  # and more so for the gap between their fits
+_DRIVES_LOOP = label_of(Step(Subject.RESULT, Role.DECIDES, "LOOP"))
 _COMPANIONS = 3
 _STRAY = 0.02  # a language with a smaller share of the files is searched only on request
 _MOST_LISTED = 100_000  # bytes of a function whose code is shown
@@ -126,25 +129,25 @@ class Finder:
         view = self.view
         # The index says which call is meant, so its name alone must match, whatever the receiver.
         name = ".".join(api.split(".")[-2 if api.endswith(".new") else -1 :])
-        search: Search[Any] = Search(view, Matcher(Query(name), frozenset(), is_class=False), Describer())
-        candidates: list[tuple[Usage[Any], float]] = []
+        search = Search(view, Matcher(Query(name), frozenset(), is_class=False), traits.first_look)
+        candidates = []
         for place, caller in enumerate(callers):
             file = view.file(caller.corpus, caller.row.path)
-            checksum = zlib.crc32(view.text(file))
-            usage = Usage(file, checksum, (caller.offset,), (), caller.row.name, b"", False, None)
-            candidates.append((usage, _HANDICAP * place + _MISFIT * (callers[0].fit - caller.fit)))
+            usage = Usage(file, zlib.crc32(view.text(file)), (caller.offset,), (), caller.row.name, b"", False, None)
+            handicap = _HANDICAP * place + _MISFIT * (callers[0].fit - caller.fit)
+            candidates.append(Candidate(usage, traits.of_place(file.path, is_test(file), False), -handicap))
         try:
-            brief = _brief(search, api, candidates)
-            made = best_example(search, brief)
+            candidates = _with_usual_loop(search, candidates)
+            chosen = best_example(search, Brief(api, candidates, telling=[_DRIVES_LOOP]))
         except SourcesChangedError:
             return None
-        if made is None:
+        if chosen is None:
             return None
-        shown = brief.candidates[made.candidate][0]
+        shown = candidates[chosen.position].usage
         file, (offset,) = shown.file, shown.offsets
         corpus = view.corpora[file.corpus]
         location = Location(corpus.name, file.path, *Positions(view.text(file)).at(offset), file.project)
-        return example_of(made, location, corpus.provenance(file.path), 0, 0)
+        return example_of(made_of(chosen), location, corpus.provenance(file.path), 0, 0)
 
     def function(self, ranked: Ranked, with_code: bool) -> FunctionResult:
         view = self.view
@@ -167,17 +170,13 @@ class Finder:
         return " ".join(code.decode(errors="ignore").split())
 
 
-def _brief(search: Search[Any], api: str, candidates: list[tuple[Usage[Any], float]]) -> Brief:
+def _with_usual_loop(search: Search[FirstLook], candidates: list[Candidate]) -> list[Candidate]:
     """An example should drive a loop if most of the best callers do. All else that they share may be chance."""
-    loops: dict[Usage[Any], set[Step]] = {usage: set() for usage, _ in candidates}
-    for usage, steps in loops.items():
+    driving = []
+    for candidate in candidates:
         with suppress(LookupError, RecursionError):
-            steps.update(step for step in sliced(search.site(usage)).slice.steps if step.relation == "drives")
-    counts = Counter(step for steps in loops.values() for step in steps)
-    shares = {step: count / len(loops) for step, count in counts.items()}
-    driving = [candidate for candidate in candidates if loops[candidate[0]]]
-    custom = Custom(shares, len(loops), len({usage.file for usage in loops}))
-    return Brief(api, driving if 2 * len(driving) > len(candidates) else candidates, custom)
+            driving += [candidate] * (_DRIVES_LOOP in slice_of(search.site(candidate.usage)).labels)
+    return driving if 2 * len(driving) > len(candidates) else candidates
 
 
 def _overload(row: ApiRow, question: Question) -> tuple[str, str, str]:

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from apimine.errors import NoUsesError
+from apimine.examples.model import Listing
 from apimine.index.memo import Memo
 from apimine.index.scope import Scope
-from apimine.patterns.answer import Example, Listing, Location
+from apimine.patterns.answer import Example, Location
 
 if TYPE_CHECKING:
     from apimine.index.executor import Executor

@@ -2,7 +2,7 @@
 
 from markupsafe import Markup, escape
 
-from apimine.patterns.answer import Graph, GraphNode
+from apimine.examples.model import Graph, GraphNode
 from apimine.report.terminal import printable
 
 # In pixels. Labels are set in a monospaced font, so their width is known.

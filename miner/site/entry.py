@@ -10,9 +10,10 @@ from apimine.index.executor import Executor
 from apimine.index.uses import Usage
 from apimine.patterns import mining
 from apimine.patterns.answer import Answer, Example, LeftOut, Location
-from apimine.patterns.clustering import Member
 from apimine.patterns.description import Described
 from apimine.patterns.finding import Found
+from apimine.patterns.groups import Group
+from apimine.patterns.members import Member
 from apimine.patterns.request import Request
 from apimine.site import addresses, scatter
 from apimine.site.model import Entry, Section
@@ -44,7 +45,7 @@ class Recipe:
         if (uses := mining.count_uses(usages)) < self.min_uses:
             return None
         sample = self._sample(usages)
-        clusters = mining.clustered(sample, self.request)
+        clusters = mining.DEFAULT.cluster(sample, None, self.request.device)
         return Clustered(replace(found, usages=sample), clusters, uses, mining.count_projects(usages), left_out)
 
     def entry(self, clustered: Clustered) -> Entry:
@@ -103,7 +104,7 @@ class Recipe:
         entry = Entry(answer, clustered.uses, clustered.projects, tuple(sections), tuple(notes))
         return entry, [group.shown.usage for group in kept]
 
-    def _answer(self, clustered: Clustered, groups: Sequence[mining.Group], unlisted: Set[int]) -> Answer:
+    def _answer(self, clustered: Clustered, groups: Sequence[Group], unlisted: Set[int]) -> Answer:
         """Unlisted usages are counted, but no location, title or statistic comes from them."""
         found, left_out = clustered.found, clustered.left_out
         whole = mining.assemble(found, found.usages, groups, left_out, self.request)

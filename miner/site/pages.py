@@ -13,7 +13,8 @@ from typing import Any
 from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PrefixLoader
 
 from apimine.errors import ApimineError
-from apimine.patterns.answer import Example, Listing
+from apimine.examples.model import Listing
+from apimine.patterns.answer import Example
 from apimine.report import code, html
 from apimine.site import addresses, diagram
 from apimine.site.model import Contents, Entry, Holder

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from apimine.index.uses import Usage
 from apimine.languages.base import File
-from apimine.patterns.clustering import Member
 from apimine.patterns.description import Described
-from apimine.patterns.mining import Group
+from apimine.patterns.groups import Group
+from apimine.patterns.members import Member
 from apimine.site.settings import Rule
 
 Usages = Sequence[Usage[Described]]

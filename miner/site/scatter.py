@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from apimine.patterns.answer import Location
-from apimine.patterns.clustering import Member
+from apimine.patterns.members import Member
 from apimine.site.model import Spot
 
 _CELLS = 40  # along a side; uses in one cell are one spot

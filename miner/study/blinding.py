@@ -4,10 +4,10 @@ import re
 import textwrap
 from collections.abc import Collection
 
+from apimine.examples.model import Listing
 from apimine.index.query import Query
 from apimine.languages import style_of
-from apimine.languages.style import Style, lay_out
-from apimine.patterns.answer import Listing
+from apimine.languages.style import Style
 from apimine.redaction import masked_snippet, spliced
 
 MOST_LINES = 24  # of a use's function, around the call
@@ -34,8 +34,7 @@ def alike(code: str, api: str, language: str) -> Listing:
     plain = textwrap.dedent(_without_comments(code.expandtabs(4), style))
     filled = _OMITTED_VALUE.sub(lambda found: found[1] + style.placeholder(None), plain)
     bare = textwrap.dedent(_without_imports(masked_snippet(language, filled.encode()), style))
-    lines = style.lines(bare.encode())
-    laid_out = bare.split("\n") if lines is None else lay_out(lines, ())[0]
+    laid_out = (style.formatted(bare) or bare).split("\n")
     text = [_STAND_IN.sub("...", line.rstrip()) for line in laid_out if line.strip()]
     query = Query.parse(api)
     name = query.owner.rpartition(".")[2] if query.member == "new" else query.member

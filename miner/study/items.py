@@ -7,13 +7,15 @@ from functools import cached_property
 from itertools import islice
 
 from apimine.errors import NoUsesError
+from apimine.evaluation.methods import answer
+from apimine.examples.model import Listing
 from apimine.index.executor import Executor
 from apimine.index.scope import Scope
-from apimine.patterns.answer import Answer, Example, Listing, Location
-from apimine.patterns.examples.functions import functions
-from apimine.patterns.request import Request, answer
+from apimine.patterns.answer import Answer, Example, Location
+from apimine.patterns.request import Request
 from apimine.study.blinding import alike, around_call
 from apimine.study.design import shuffled
+from apimine.study.functions import functions
 from apimine.study.key import Item, Settings, Shown, Task
 from apimine.study.rivals import Rival
 

@@ -12,11 +12,12 @@ import apimine
 from apimine.corpora.base import Corpus, CorpusError
 from apimine.errors import ApimineError, NoUsesError
 from apimine.evaluation.clusters import scopes_by_api
+from apimine.evaluation.methods import METHODS
 from apimine.index.calls import Tally, count_apis
 from apimine.index.executor import Executor
 from apimine.index.scope import Scope
 from apimine.languages import LANGUAGES
-from apimine.patterns.request import METHODS, Request
+from apimine.patterns.request import Request
 from apimine.plural import counted
 from apimine.study import design
 from apimine.study.blinding import giveaways

@@ -3,7 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
-from apimine.patterns.answer import Listing
+from apimine.examples.model import Listing
 from apimine.study.key import Item, Key, Shown, Turn
 from apimine.study.wording import Prompt
 

@@ -12,10 +12,11 @@ from apimine.cli.eval import command
 from apimine.errors import ApimineError, NoUsesError
 from apimine.evaluation import clusters, sheets
 from apimine.evaluation.labels import Labels, read_labels
+from apimine.evaluation.methods import METHODS
 from apimine.evaluation.partitions import score
 from apimine.index.scope import Scope
 from apimine.patterns.answer import Answer, Location, Pattern
-from apimine.patterns.request import METHODS, Request
+from apimine.patterns.request import Request
 
 LOOP = "void f(BufferedReader r) { String s; while ((s = r.readLine()) != null) { System.out.println(s); } }"
 PARSE = "int f(BufferedReader r) { return Integer.parseInt(r.readLine()); }"
@@ -23,10 +24,14 @@ PARSE = "int f(BufferedReader r) { return Integer.parseInt(r.readLine()); }"
 
 def test_scores_by_hand():
     # Of 15 pairs, 6 are together in truth, 3 in the answer, and 2 in both; 1.2 would be by chance.
-    assert score("aaabbb", "xxyyzz") == pytest.approx((2 / 3, 2 / 6, 4 / 9, (2 - 1.2) / (4.5 - 1.2)))
-    assert score("aabb", "xxxx") == pytest.approx((1 / 3, 1, 1 / 2, 0))
-    assert score("aabb", "wxyz") == (0, 0, 0, 0)
-    assert score("abc", "xyz") == score("aaa", "xxx") == (1, 1, 1, 1)
+    assert score("aaabbb", "xxyyzz") == pytest.approx((2 / 3, 2 / 6, 4 / 9, (2 - 1.2) / (4.5 - 1.2), 1, 1 / 3))
+    assert score("aabb", "xxxx") == pytest.approx((1 / 3, 1, 1 / 2, 0, 1 / 2, 0))
+    assert score("aabb", "wxyz") == (0, 0, 0, 0, 1, 1 / 2)
+    assert score("abc", "xyz") == score("aaa", "xxx") == (1, 1, 1, 1, 1, 0)
+
+
+def test_a_use_in_no_pattern_pairs_with_nothing_and_covers_nothing():
+    assert score("aabb", [1, 1, None, None]) == pytest.approx((1, 1 / 2, 2 / 3, (1 - 1 / 3) / (1.5 - 1 / 3), 1 / 2, 0))
 
 
 def test_scores_equal_scikit_learns():
@@ -137,7 +142,7 @@ def test_the_default_beside_all_baselines(labelled):
     output = json.loads(run(labelled, "--format", "json"))
     validate(output, json.loads(files("apimine.report_templates").joinpath("schemas/eval-clusters.json").read_text()))
     assert tuple(output["mean"]) == METHODS
-    assert output["mean"]["default"] == {"precision": 1, "recall": 1, "f1": 1, "ari": 1}
+    assert output["mean"]["default"] == {"precision": 1, "recall": 1, "f1": 1, "ari": 1, "coverage": 1, "repeats": 0}
     assert output["mean"]["one"]["precision"] == 4 / 10
     assert output["apis"][0]["missed"] == ["s99"]
 

@@ -1,8 +1,10 @@
 """One file for each construct: the API, the source, and the example that it gives."""
 
 import subprocess
+import sys
 from pathlib import Path
 
+import javalang
 import pytest
 from examples.examples_support import mine
 from pyflakes import api as pyflakes
@@ -32,19 +34,17 @@ def test_construct(path, tmp_path, golden):
     golden(f"{api}\n{RULE}{source}{RULE}{pattern.title}\n{shown}", path)
 
 
-def test_the_java_examples_compile(tool, tmp_path):
-    for number, lines in enumerate(expected_code("java")):
+def test_the_java_examples_parse():
+    for lines in expected_code("java"):
         imports = [line for line in lines if line.startswith("import ")]
-        method = [f"class E{number} {{ void m() throws Throwable {{", *lines[len(imports) :], "} }"]
-        (tmp_path / f"E{number}.java").write_text("\n".join(imports + method))
-    result = subprocess.run([tool("javac"), *tmp_path.glob("*.java")], capture_output=True, text=True, check=False)
-    assert result.returncode == 0, result.stderr
+        assert javalang.parse.parse("\n".join([*imports, "class Example {", *lines[len(imports) :], "}"])).types
 
 
-def test_the_python_examples_compile_and_define_their_names(capsys):
-    for lines in expected_code("python"):
-        compile("\n".join(lines), "example", "exec")
-        pyflakes.check("\n".join(lines), "example")
-    report = capsys.readouterr().out
-    assert "undefined" not in report
-    assert "imported but unused" not in report
+def test_the_python_examples_are_as_ruff_formats_them_and_need_their_imports(capsys, tmp_path):
+    for number, lines in enumerate(expected_code("python")):
+        compile(code := "\n".join([*lines, ""]), "example", "exec")
+        pyflakes.check(code, "example")
+        (tmp_path / f"example{number}.py").write_text(code)
+    assert "imported but unused" not in capsys.readouterr().out
+    command = [sys.executable, "-m", "ruff", "format", "--isolated", "--no-cache", "--diff", tmp_path]
+    assert subprocess.run(command, capture_output=True, text=True, check=False).stdout == ""

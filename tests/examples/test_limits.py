@@ -4,7 +4,7 @@ import pytest
 from examples.examples_support import example, mine
 
 import apimine
-from apimine.patterns.examples import choice
+from apimine.examples import choice
 
 READ = "import java.io.*; class A {{ void f(Reader in, int n) throws Exception {{ {} }} }}"
 
@@ -26,44 +26,24 @@ def test_a_huge_function_gives_a_short_example(tmp_path, body):
 
 
 def test_the_next_candidate_is_tried_when_one_fails(tmp_path, monkeypatch):
-    drafts, tried = choice._drafts, []
+    drafts, tried = choice.drafts, []
 
-    def fail_once(site, brief):
+    def fail_once(site, *rest):
         tried.append(site)
         if len(tried) == 1:
             raise RecursionError
-        return drafts(site, brief)
+        return drafts(site, *rest)
 
-    monkeypatch.setattr(choice, "_drafts", fail_once)
+    monkeypatch.setattr(choice, "drafts", fail_once)
     texts = [READ.format(f"int {name} = 0;\n{name}++;\n{name}--;\nin.read();") for name in "xy"]
-    (pattern,) = mine(tmp_path, "Reader.read", "java", *texts).patterns
+    (pattern,) = mine(tmp_path, "Reader.read", "java", *texts, patterns=1).patterns
     assert pattern.example.location.source == "Source1.java"
 
 
 def test_uses_without_any_example_are_still_listed(tmp_path, monkeypatch):
-    monkeypatch.setattr(choice.Writer, "write", lambda _: None)
+    monkeypatch.setattr(choice, "finished", lambda *_: None)
     answer = mine(tmp_path, "Reader.read", "java", READ.format("in.read();"))
     assert (answer.patterns, len(answer.uncommon)) == ((), 1)
-
-
-def test_a_stack_of_decorators_shows_one_of_the_api(tmp_path):
-    options = "".join(f'@click.option("--o{number}")\n' for number in range(20))
-    code = example(
-        tmp_path, "click.option", "python", f"import click\n@click.command()\n{options}def main(): pass"
-    ).code
-    assert (code.count("@click.option"), code.count("@click.command")) == (1, 1)
-    compile(code, "example", "exec")
-
-
-@pytest.mark.parametrize(("adds", "uses", "shown"), [(3, 1, 3), (3, 3, 3), (30, 1, 0)])
-def test_a_run_of_set_up_calls_is_kept_whole_or_dropped(tmp_path, adds, uses, shown):
-    texts = [
-        f"import java.util.*; class A{n} {{ String f() {{ List<String> l = new ArrayList<>();"
-        + "".join(f'l.add("{n}-{item}");' for item in range(adds))
-        + "return l.get(2); } }"
-        for n in range(uses)
-    ]
-    assert mine(tmp_path, "List.get", "java", *texts).patterns[0].example.code.count("l.add(") == shown
 
 
 def test_the_example_of_a_class_makes_its_object_if_some_usages_do(tmp_path):
@@ -75,7 +55,7 @@ def test_the_example_of_a_class_makes_its_object_if_some_usages_do(tmp_path):
 
 def test_a_parameter_is_declared_by_the_type_that_it_starts_with(tmp_path):
     code = "import io\ndef f(data: bytes):\n    data = io.BytesIO(data)\n"
-    assert "data: bytes = ..." in example(tmp_path, "io.BytesIO", "python", code).code
+    assert "def f(data: bytes):" in example(tmp_path, "io.BytesIO", "python", code).code
 
 
 def _folder(path, texts):

@@ -5,8 +5,9 @@ from importlib.resources import files
 import pytest
 from java.java_support import workspace
 
+from apimine.groum import form
 from apimine.groum.builder import build
-from apimine.patterns.examples.outline import Outline
+from apimine.groum.traversal import walk
 
 AWKWARD = """
 class A {
@@ -42,7 +43,9 @@ SAMPLES = sorted((files("apimine.corpora") / "sample/backup").iterdir())
 
 def described(function):
     nodes = [(node.label, node.span) for node in build(function).nodes]
-    initials = [(each.name, each.initial and each.initial.start) for each in Outline(function.body).uses]
+    expressions = walk(part for statement in function.body for part in form.own_expressions(statement))
+    variables = [each.variable for each in expressions if isinstance(each, form.Read)]
+    initials = [(each.name, each.initial and each.initial.start) for each in variables]
     return function.name, function.start, function.end, nodes, initials
 
 

@@ -7,8 +7,8 @@ import networkx as nx
 import pytest
 
 import apimine
+from apimine.evaluation.methods import METHODS
 from apimine.kernels import DeviceError, GraphBatch, shortest_path
-from apimine.patterns.request import METHODS
 
 USAGES = {
     "characters": "int {c}; while (({c} = {r}.read()) != -1) {{ {noise} out.write({c}); }}",
@@ -74,9 +74,11 @@ def test_the_number_of_patterns_can_be_set(tmp_path):
 
 
 def test_the_long_tail_can_be_mined(tmp_path):
-    corpus = snippets(tmp_path / "uses.jsonl", {"buffer": 15, "characters": 15, "peek": 1})
-    assert [use.source for use in apimine.mine("FileReader.read", corpus).uncommon] == ["peek-0"]
-    assert [kinds(pattern) for pattern in apimine.mine("FileReader.read", corpus, uncommon=True).patterns] == [{"peek"}]
+    corpus = snippets(tmp_path / "uses.jsonl", {"buffer": 15, "characters": 15})
+    odd = "void m(FileReader r, java.util.concurrent.Executor pool) { pool.execute(() -> call(r::read)); }"
+    corpus.write_text(corpus.read_text() + json.dumps({"id": "odd-0", "language": "java", "code": odd}))
+    assert [use.source for use in apimine.mine("FileReader.read", corpus).uncommon] == ["odd-0"]
+    assert [kinds(pattern) for pattern in apimine.mine("FileReader.read", corpus, uncommon=True).patterns] == [{"odd"}]
 
 
 def test_codekernel_ranks_by_the_formulas_of_the_paper(tmp_path):

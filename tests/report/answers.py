@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from apimine.patterns.answer import Answer, Example, Frequency, LeftOut, Listing, Location, Pattern, Summary
+from apimine.examples.model import Listing
+from apimine.patterns.answer import Answer, Example, Frequency, LeftOut, Location, Pattern, Summary
 
 IMPORTS = ("import java.io.File;", "import java.io.FileReader;")
 LOOP = """\

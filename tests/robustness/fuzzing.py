@@ -5,15 +5,18 @@ import re
 from click.testing import CliRunner
 
 from apimine.cli import group
+from apimine.examples import choice, writing
+from apimine.examples.made import made_of
 from apimine.groum.builder import build
 from apimine.groum.export import to_graphml, to_networkx
-from apimine.groum.slicer import usages
+from apimine.groum.usages import usages
 from apimine.index.scope import Scope
 from apimine.index.uses import Site
 from apimine.index.view import deep_recursion
-from apimine.patterns.description import sliced
-from apimine.patterns.examples import choice
-from apimine.patterns.examples.planning import Custom
+from apimine.patterns import titles
+from apimine.patterns.description import Describer
+from apimine.patterns.members import Profile
+from apimine.usage.slicer import slice_of
 
 TOKEN = re.compile(rb"""\w+|"[^"\n]*"|\s+|.""", re.DOTALL)
 STRANGERS = (
@@ -68,6 +71,10 @@ def _examples(view, file, wanted):
         to_graphml(to_networkx(groum))
         for nodes in usages(groum, [call for call in function.calls if call.at == wanted.at]):
             site = Site(view.language, view.text(file), function, groum, nodes)
-            custom = Custom(dict.fromkeys(sliced(site).slice.steps, 1.0), 5, 5)
-            for draft in choice._drafts(site, choice.Brief(wanted.target.api, [], custom)):
-                yield bool(choice._finish(0, draft).body.code)
+            Describer()(site)
+            sliced, api = slice_of(site), wanted.target.api
+            profile = Profile(dict.fromkeys(sliced.labels, 1), {(label, label): 1 for label in sliced.labels[::3]})
+            for _, draft, _ in choice.drafts(site, sliced, choice.Brief(api, [], sliced.labels, sliced.labels[::3])):
+                if body := writing.finished(writing.write(draft.excerpt, api, with_masks=True), ""):
+                    chosen = choice.Chosen(0, {}, draft, sliced, body, ())
+                    yield bool(made_of(chosen).body.code and titles.options(chosen, profile))

@@ -4,14 +4,12 @@ import json
 from contextlib import nullcontext, suppress
 from pathlib import Path
 from random import Random
-from unittest.mock import Mock
 
 import pytest
 from robustness.fuzzing import exercise, in_process, mutated
 
 from apimine.errors import ApimineError
 from apimine.index.view import View
-from apimine.patterns.examples.selection import Selection, TooLargeError
 
 ROOT = Path(__file__).parents[2]
 SOURCES = {
@@ -64,8 +62,3 @@ def test_commands_on_mutated_files(tmp_path, monkeypatch, language):
         with suppress(ApimineError):
             answered += bool(in_process(*arguments, "-f", random.choice(["text", "json", "html"])))
     assert answered > 7
-
-
-def test_a_call_in_no_statement_gives_no_example():
-    with pytest.raises(TooLargeError):
-        Selection(Mock(), [])

@@ -35,7 +35,7 @@ def test_sphinx(project, tmp_path_factory, monkeypatch, capsys):
     assert build_main(["-q", "-j", "2", "docs", "out"]) == 0
     [warning] = capsys.readouterr().err.strip().splitlines()
     assert re.search("index.rst:7: WARNING: No use of boil", warning)
-    assert f"pot.stir('{ATTACK}')" in text_of((project / "out/index.html").read_text())
+    assert f'"{ATTACK}"' in text_of((project / "out/index.html").read_text())
     entries = re.split('<dt class="sig[^>]* id="', (project / "out/api.html").read_text())[1:]
     examples = {entry.partition('"')[0]: "Mined examples" in text_of(entry) for entry in entries}
     assert examples == {"kitchen.pots.Pot": True, "kitchen.pots.Pot.stir": True, "kitchen.pots.boil": False}

@@ -84,7 +84,7 @@ def test_hiding_all_empties_the_site_but_a_wrong_prefix_does_not(corpus, project
 @pytest.mark.parametrize("decision", ["hide = true", 'hide = "pattern"'])
 def test_a_hidden_use_is_counted_but_leaves_no_trace(corpus, project, decision):
     odd = """class Secret# {
-        int peek#(acme.Box box) { try { while (box.put("tell no one")) { } } catch (CovertError e) { } return #; }
+        int peek#(acme.Box box) { try { return box.put("tell no one", 2) ? # : 0; } catch (CovertError e) { } }
         void fill#(acme.Box box) { if (!box.put("tell no one", 2)) { throw new IllegalStateException(); } }
     }"""
     write(corpus, {f"app/Secret{number}.java": odd.replace("#", number) for number in "12"})

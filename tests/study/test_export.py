@@ -17,7 +17,7 @@ from openpyxl import load_workbook
 from study import studies
 
 from apimine.errors import ApimineError, NoUsesError
-from apimine.patterns.answer import Listing
+from apimine.examples.model import Listing
 from apimine.report.study import participant_files
 from apimine.study import design, folder
 from apimine.study.analysis import Results

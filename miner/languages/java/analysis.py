@@ -11,7 +11,7 @@ from apimine.groum.form import Function, Variable
 from apimine.languages.base import Unit
 from apimine.languages.java import calls  # noqa: F401  (importing it registers the rules for calls and names)
 from apimine.languages.java import grammar as g
-from apimine.languages.java.bodies import Code, has_code, member_code
+from apimine.languages.java.bodies import Code, has_code, heading_of, member_code
 from apimine.languages.java.classes import ClassInfo
 from apimine.languages.java.context import STATEMENTS, Choices, Context, type_of
 from apimine.languages.java.declarations import IMPLICIT, text
@@ -135,7 +135,7 @@ class FileAnalysis:
         functions = []
         for cls, first, end, lower in self._pending:
             try:
-                functions.append(self._function(cls, first.start_byte, end, lower))
+                functions.append(self._function(cls, first, end, lower))
             except RecursionError:
                 self._skipped += 1
         return Unit(sorted(functions, key=lambda function: function.start), self._skipped)
@@ -202,13 +202,16 @@ class FileAnalysis:
             return any(word == "Object" or word in cls.record[0] for word in self._class_words)
         return False
 
-    def _function(self, cls: ClassInfo, start: int, end: int, lower: Callable[[Context], Code]) -> Function:
+    def _function(self, cls: ClassInfo, first: Node, end: int, lower: Callable[[Context], Code]) -> Function:
         cx = Context(self._code, self._scope, cls, self._choices, self._detailed)
         name, parameters, body, returns = lower(cx)
+        function = Function(name or "<script>", cls.name, first.start_byte, end, parameters, body, cx.calls, returns)
         if self._detailed:
             self._find_initial_values(cx)
-            cx.mentions = sorted({mention.start: mention for mention in cx.mentions}.values(), key=lambda m: m.start)
-        return Function(name or "<script>", cls.name, start, end, parameters, body, cx.calls, returns, cx.mentions)
+            function.mentions = sorted({each.start: each for each in cx.mentions}.values(), key=lambda m: m.start)
+            if name != "<script>":
+                function.heading = heading_of(first, self._code)
+        return function
 
     @cached_property
     def _declarators(self) -> dict[tuple[ClassInfo, str], Node]:

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from apimine.groum.form import Assign, Closure, Expression, Read, Statement, Variable
+from apimine.groum.form import Assign, Closure, Expression, Heading, Read, Statement, Variable, WrittenParameter
 from apimine.languages.java import grammar as g
 from apimine.languages.java import headers
 from apimine.languages.java.classes import ClassInfo, Scope
 from apimine.languages.java.context import EXPRESSIONS, STATEMENTS, Context, Exit, Frame, rule, type_of
-from apimine.languages.java.declarations import body_record, class_record
+from apimine.languages.java.declarations import body_record, class_record, text
 from apimine.languages.java.expressions import merged_type
 from apimine.languages.java.grammar import optional, required
 from apimine.languages.java.inference import Signature, signature_of
@@ -70,6 +70,31 @@ def member_code(cx: Context, node: Node) -> Code:
     cx.scope, cx.returns = scope, returns
     cx.forget(count)
     return Code(cx.text(required(node, g.NAME)), parameters, body, result)
+
+
+def heading_of(member: Node, code: bytes) -> Heading:
+    kind = member.kind_id
+    if kind != g.METHOD and kind not in g.CONSTRUCTORS:
+        return Heading("field" if kind in g.FIELDS else "enum constant" if kind == g.ENUM_CONSTANT else "initialiser")
+    children = {part.type: part for part in g.parts(member)}
+    modifiers = (
+        [part for part in children["modifiers"].children if not part.is_extra] if "modifiers" in children else []
+    )
+    variables, returns = optional(member, g.TYPE_PARAMETERS), optional(member, g.TYPE)
+    listed = optional(member, g.PARAMETERS)
+    return Heading(
+        "function" if kind == g.METHOD else "constructor",
+        [part.byte_range for part in modifiers if part.kind_id in g.ANNOTATIONS],
+        [part.byte_range for part in (*modifiers, variables) if part and part.kind_id not in g.ANNOTATIONS],
+        returns and returns.byte_range,
+        [_written(parameter, code) for parameter in (_parameter_nodes(listed) if listed else ())],
+        [part.byte_range for part in g.parts(children["throws"])] if "throws" in children else (),
+    )
+
+
+def _written(parameter: Node, code: bytes) -> WrittenParameter:
+    written, holder = g.parameter_parts(parameter)
+    return WrittenParameter(text(required(holder, g.NAME), code), (written.start_byte, parameter.end_byte))
 
 
 def _components(constructor: Node) -> Node | None:

@@ -1,18 +1,21 @@
-"""Formats Java statements in the usual way, whatever their author's habits."""
+"""Formats Java code in the usual way, whatever their author's habits."""
 
 import re
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from apimine.languages.java.grammar import PARSER
 from apimine.languages.java.outline import COMMENT, OPAQUE
-from apimine.languages.style import Line, Text, Token, Word, leaves
+from apimine.languages.style import Text, Token, leaves
 
 GAP = "// ..."
 HOLE = "/* ... */"
 
-_OPENING, _CLOSING = b"class A { A() {\n", b"\n} }"
+_WIDTH = 96
+_INDENT = "    "
+_WRAPPERS = ((b"class A { A() {\n", b"\n} }"), (b"class A {\n", b"\n}"))  # for statements, and for members
 _STRINGS = frozenset({"string_literal", "character_literal"})
 _COMMENTS = frozenset({"line_comment", "block_comment"})
 _BODIES = frozenset({"block", "class_body", "switch_block", "constructor_body", "enum_body", "interface_body"})
@@ -22,10 +25,9 @@ _AFTER_BRACE = frozenset({"else", "catch", "finally", ")", ",", ";", "."})
 _ANGLED = frozenset({"type_arguments", "type_parameters"})
 _HUGGING = frozenset({"argument_list", "annotation_argument_list", "record_pattern_body"})
 _LABELS = frozenset({"switch_block_statement_group", "labeled_statement"})
-_TERMS = frozenset({"identifier", "method_invocation", "field_access", "array_access", "string_literal"})
-_WHOLE_VALUES = frozenset({"variable_declarator", "argument_list", "assignment_expression", "parenthesized_expression"})
 _LOOSE_OPERATORS = frozenset({"&&", "||", "?", ":", "+"})
-_COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">="})
+_CONDITIONALS = frozenset({"if_statement", "while_statement"})
+_FOR_LOOPS = frozenset({"for_statement", "enhanced_for_statement"})
 _FOR_HEADS = frozenset({"for_statement", "resource_specification"})
 # In broken code, a comment that is not closed ends with the text and a string with its line.
 _TEXT = re.compile(rb"""%s|%s|/\*.*|["'][^\n]*+""" % (OPAQUE, COMMENT), re.DOTALL)
@@ -41,6 +43,12 @@ class _Leaf(NamedTuple):
     grandparent: str
 
 
+class _Word(NamedTuple):
+    text: str
+    is_spaced: bool  # from the word before
+    break_rank: int  # 0 if a long line may not break before this word; else lower is better
+
+
 def tokens(code: bytes) -> list[Token]:
     return list(leaves(PARSER.parse(code).root_node, _STRINGS, _COMMENTS))
 
@@ -49,38 +57,62 @@ def texts(code: bytes) -> list[Text]:
     return [Text(*found.span(), found[0].startswith(b"/")) for found in _TEXT.finditer(code)]
 
 
-def lines(code: bytes) -> list[Line] | None:
-    wrapped = _OPENING + code + _CLOSING
-    root = PARSER.parse(wrapped).root_node
-    if root.has_error:
-        return None
-    found: list[_Leaf] = []
-    _add_leaves(root, root.type, "", found)
-    result: list[Line] = []
+def formatted(code: str) -> str | None:
+    for opening, closing in _WRAPPERS:
+        wrapped = opening + code.encode() + closing
+        root = PARSER.parse(wrapped).root_node
+        if not root.has_error:
+            found: list[_Leaf] = []
+            _add_leaves(root, root.type, "", found)
+            own = [leaf for leaf in found if len(opening) <= leaf.node.start_byte < len(wrapped) - len(closing)]
+            return "\n".join(text for depth, words in _lines(own, wrapped) for text in _wrapped(words, _INDENT * depth))
+    return None
+
+
+def _lines(found: Sequence[_Leaf], code: bytes) -> list[tuple[int, list[_Word]]]:
+    """Each statement or head of one, with its depth, before any wrapping."""
+    lines: list[tuple[int, list[_Word]]] = []
     previous: _Leaf | None = None
     depth = nesting = 0
     outer_nesting: list[int] = []
     for leaf in found:
         node, kind, group, parent, grandparent = leaf
         start, end = node.byte_range
-        text, at = wrapped[start:end].decode(errors="replace"), start - len(_OPENING)
-        if not 0 <= at < len(code) or (kind in _COMMENTS and text not in (GAP, HOLE)) or _is_needless(leaf):
-            continue
         if kind == "}" and parent in _BODIES:
             depth -= 1 + _has_groups(group)
             nesting = outer_nesting.pop() if outer_nesting else 0
         if previous is None or _starts_line(previous, leaf):
+            if previous and previous.parent == "field_declaration" and b"\n\n" in code[previous.node.end_byte : start]:
+                lines.append((0, [_Word("", False, 0)]))
             is_label = parent == "switch_label" and grandparent == "switch_block_statement_group"
-            result.append(Line(depth - is_label, []))
-        is_spaced = previous is not None and _is_spaced(previous, leaf)
-        result[-1].words.append(Word(at, text, is_spaced, _break_rank(previous, leaf, nesting) if previous else 0))
+            lines.append((depth - is_label, []))
+        elif _starts_bare_body(previous, leaf) and b"\n" in code[previous.node.end_byte : start]:
+            lines.append((lines[-1][0] + 1, []))
+        is_spaced, rank = (_is_spaced(previous, leaf), _break_rank(previous, leaf, nesting)) if previous else (False, 0)
+        lines[-1][1].append(_Word(code[start:end].decode(errors="replace"), is_spaced, rank))
         if kind == "{" and parent in _BODIES:
             depth += 1 + _has_groups(group)
             outer_nesting.append(nesting)
             nesting = 0
         nesting += (kind == "(") - (kind == ")")
         previous = leaf
-    return result
+    return lines
+
+
+def _wrapped(words: Sequence[_Word], indent: str) -> Iterator[str]:
+    continuation = indent + 2 * _INDENT
+    while words:
+        column, best = len(indent), 0
+        for position, word in enumerate(words):
+            if column > _WIDTH and best:
+                break
+            worthwhile = word.break_rank and column > len(continuation) + len(_INDENT)
+            if position and worthwhile and (not best or word.break_rank <= words[best].break_rank):
+                best = position
+            column += word.is_spaced + len(word.text.partition("\n")[0])
+        count = best if best and column > _WIDTH else len(words)
+        yield indent + words[0].text + "".join([" " * word.is_spaced + word.text for word in words[1:count]])
+        words, indent = words[count:], continuation
 
 
 def _add_leaves(group: Node, parent: str, grandparent: str, found: list[_Leaf]) -> None:
@@ -90,26 +122,6 @@ def _add_leaves(group: Node, parent: str, grandparent: str, found: list[_Leaf]) 
             _add_leaves(node, kind, parent, found)
         else:
             found.append(_Leaf(node, kind, group, parent, grandparent))
-
-
-def _is_needless(leaf: _Leaf) -> bool:
-    """Whether it is a parenthesis around a single term or a whole value, or casts a variable's value to Object."""
-    token, _, group, parent, outside = leaf
-    if parent == "cast_expression" and outside == "variable_declarator":
-        return group.children[1].text == b"Object" and token in group.children[:3]
-    if parent != "parenthesized_expression" or token.is_named:
-        return False
-    if outside.endswith("_statement") or outside == "switch_expression":
-        return False
-    inside = group.named_children[-1].type
-    if outside == "binary_expression" and _operator(group.parent) in ("&&", "||"):
-        return inside in (*_TERMS, "unary_expression") or _operator(group.named_children[-1]) in _COMPARISONS
-    return inside in _TERMS or (outside in _WHOLE_VALUES and inside != "assignment_expression")
-
-
-def _operator(node: Node | None) -> str:
-    operator = node and node.child_by_field_name("operator")
-    return operator.type if operator else ""
 
 
 def _has_groups(body: Node) -> bool:
@@ -132,6 +144,13 @@ def _starts_line(previous: _Leaf, leaf: _Leaf) -> bool:
     return (before == "{" and parent in _BODIES) or is_override
 
 
+def _starts_bare_body(previous: _Leaf, leaf: _Leaf) -> bool:
+    """The statement of an `if`, an `else` or a loop that has no braces."""
+    is_after_condition = previous.parent == "parenthesized_expression" and previous.grandparent in _CONDITIONALS
+    ends_head = previous.kind == ")" and (is_after_condition or previous.parent in _FOR_LOOPS)
+    return leaf.kind not in ("{", ";") and (ends_head or (previous.kind == "else" and leaf.kind != "if"))
+
+
 def _is_spaced(previous: _Leaf, leaf: _Leaf) -> bool:
     before, kind = previous.kind, leaf.kind
     if before in _NEVER_AFTER or kind in _NEVER_BEFORE:
@@ -141,6 +160,8 @@ def _is_spaced(previous: _Leaf, leaf: _Leaf) -> bool:
         is_declaration = parent == "formal_parameters" and leaf.grandparent != "lambda_expression"
         if parent in _HUGGING or is_declaration:
             return False
+    if kind == "<" and outside == "modifiers":
+        return True
     if (kind in ("<", ">") and parent in _ANGLED) or (before == "<" and outside in _ANGLED):
         return False
     if before == ">" and outside == "type_arguments" and previous.grandparent == "method_invocation":
@@ -158,7 +179,7 @@ def _is_spaced(previous: _Leaf, leaf: _Leaf) -> bool:
 def _break_rank(previous: _Leaf, leaf: _Leaf, nesting: int) -> int:
     """Long lines break as far outside as they can: first at operators and commas, then in chains, then after `(`."""
     before, kind = previous.kind, leaf.kind
-    if before == ";":
+    if before == ";" or kind == "throws":
         return 1
     is_operator = leaf.parent in ("binary_expression", "ternary_expression") and not leaf.node.is_named
     if is_operator or before == ",":

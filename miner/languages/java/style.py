@@ -1,97 +1,51 @@
 """How Java examples are written."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
-from apimine.groum.form import Call, Mention, Type
+from apimine.groum.form import Call, Statement, Type
 from apimine.languages.java import layout
-from apimine.languages.java.classes import JDK, JDK_TABLE, OBJECT
+from apimine.languages.java.classes import JDK, JDK_TABLE, ClassInfo
 from apimine.languages.java.headers import PROTECTED, PUBLIC
-from apimine.languages.java.members import overloads_of
+from apimine.languages.java.members import field_of
 from apimine.languages.java.spelling import Spelling
-from apimine.languages.java.types import PRIMITIVES, ClassType, JavaType, Primitive
-from apimine.languages.style import Declaration, Override, StandIn, Style, Wanted, Welcome
+from apimine.languages.java.types import ClassType, JavaType, Primitive
+from apimine.languages.style import Frame, Input, Source, Style
 
 _ZEROS = {"boolean": "false", "char": "' '", "void": "null", "null": "null"}
 _ALWAYS_CATCHABLE = frozenset({"java.lang.Exception", "java.lang.Throwable"})
 _UNCHECKED = frozenset({"java.lang.RuntimeException", "java.lang.Error"})
-_TYPE_ARGUMENTS = re.compile(rb"<[\w\s.,?<>\[\]]*>")
-_PROTECTED = re.compile(rb"\bprotected\b")
-_THROWS = re.compile(rb"\)\s*throws\s[\w\s.,]*")
-_KEYWORDS = """abstract assert boolean break byte case catch char class const continue default do double else enum
-extends false final finally float for goto if implements import instanceof int interface long native new null package
-private protected public return short static strictfp super switch synchronized this throw throws transient true try
-void volatile while"""
+_OF_OBJECT = frozenset({"toString", "hashCode", "equals", "clone"})  # these must keep their return types
+_NEEDLESS_MODIFIERS = frozenset({"final", "default", "strictfp"})
+_TYPE_VARIABLE = re.compile(r"[A-Z][A-Z\d]?")
+_FEW_PARAMETERS = 2  # up to so many stay although the example does not use them
 
 
 class _JavaStyle:
     gap = layout.GAP
-    block = ("{", "}")
-    throw = f"throw new IllegalStateException({layout.HOLE});"
-    leave = f"return {layout.HOLE};"
-    terminator = ";"
-    otherwise = "else"
-    returns_values = False
+    comment = "//"
+    test_helpers = re.compile(rb"\b(?:assert[A-Z]\w*|fail|mock|thenReturn|andReturn)\(|\b(?:junit|mockito|hamcrest)\.")
+    test_doubles = re.compile(rb"[Mm]ock|\b(?:when|given|verify|expect\w*|assertThrows|fail)\(|\(expected *=")
+    is_compiled = True
     breaks_switch = True
-    class_words = frozenset({b"super", b"this"})
-    reserved = frozenset(_KEYWORDS.split())
     tokens = staticmethod(layout.tokens)
     texts = staticmethod(layout.texts)
-    lines = staticmethod(layout.lines)
+    formatted = staticmethod(layout.formatted)
 
-    def declare(self, name: str, type: Wanted, value: str | None, welcome: Welcome) -> Declaration:
-        spelling = Spelling(welcome)
-        written = _spelt(type, spelling) or ("var" if value else "Object")
-        if value is None:
-            value = self.placeholder(_named(type) if isinstance(type, str) else type)
-        return Declaration(f"{written} {name}{' = ' * bool(value)}{value};", tuple(sorted(spelling.imports - {""})))
+    def is_incidental(self, statement: Statement, code: bytes) -> bool:
+        return False
 
-    def subclass(self, override: Override, body: str, welcome: Welcome) -> Declaration:
-        function, call, spelling = override.function, override.call, Spelling(welcome)
-        parent = call.receiver.type if call.receiver else call.type
-        nearest = spelling.nearest(parent) if isinstance(parent, ClassType) else None
-        if nearest is None or nearest.cls.is_interface or override.base not in nearest.cls.ancestors:
-            parent = _named(override.base)
-        base = _spelt(parent or override.base, spelling)
-        lead = name = "My" + base.partition("<")[0].rpartition(".")[2]
-        if "new" not in (call.target.name, function.name):
-            returns = function.returns if function.returns and function.returns.name != "void" else None
-            is_protected = _PROTECTED.search(override.code, function.start, function.body[0].start)
-            lead = _needed_constructor(name, parent, spelling) + "@Override " * (function.name == call.target.name)
-            lead += f"{'protected' if is_protected else 'public'} {_spelt(returns, spelling) or 'void'} {function.name}"
-            body += f"return {self.placeholder(returns)};" if returns and override.ends_open else ""
-        parameters = ", ".join(f"{_spelt(type, spelling) or 'Object'} {each}" for each, type in override.parameters)
-        thrown = [mention for mention in _thrown(override) if welcome(mention.name, mention.origin)]
-        spelling.imports.update(mention.import_line for mention in thrown)
-        throws = " throws " * bool(thrown) + ", ".join(override.code[each.start : each.end].decode() for each in thrown)
-        text = f"class {name} extends {base} {{ {lead}({parameters}){throws} {{\n{body}\n}} }}"
-        return Declaration(text, tuple(sorted(spelling.imports - {""})))
+    def cut(self, statements: Sequence[str], replaced: bytes, is_bare: bool) -> str:
+        lines = "\n".join(["", *statements, ""])
+        return f"{{{lines}}}" if is_bare else lines
 
-    def import_block(self, lines: Collection[str]) -> list[str]:
-        return sorted(lines, key=lambda line: line.removesuffix(";"))
+    def jump_placeholder(self, is_throw: bool, returns: Type | None) -> str:
+        if is_throw:
+            return f"throw new IllegalStateException({layout.HOLE});"
+        return "return;" if returns and returns.name == "void" else f"return {self.placeholder(returns)};"
 
     def placeholder(self, type: Type | None) -> str:
         return f"{layout.HOLE} {_ZEROS.get(type.name, '0') if isinstance(type, Primitive) else 'null'}"
-
-    def short_placeholder(self, type: Type | None, has_keyword: bool) -> str:
-        return '"..."' if type and type.name == "java.lang.String" else ""
-
-    def fits(self, type: Type | None, wanted: Wanted, welcome: Welcome) -> bool:
-        name = wanted if isinstance(wanted, str) else wanted.name if wanted else OBJECT.name
-        if name == OBJECT.name or not isinstance(type, JavaType):
-            return name == OBJECT.name
-        known = type.erased
-        if not isinstance(known, ClassType) or (nearest := Spelling(welcome).nearest(known)) is known:
-            return True
-        return name in nearest.cls.ancestors
-
-    def stand_in(self, type: Type | None, code: bytes, mention: Mention, welcome: Welcome) -> StandIn | None:
-        spelling = Spelling(welcome)
-        text = spelling.of(type.erased if isinstance(type, JavaType) else None)
-        return StandIn(text, _type_end(code, mention.end), tuple(sorted(spelling.imports - {""})))
-
-    def unchained(self, text: str) -> str:
-        return text
 
     def may_catch(self, caught: Type | None, calls: Sequence[Call]) -> bool:
         """javac refuses a handler for a checked exception that nothing in the `try` declares."""
@@ -99,61 +53,137 @@ class _JavaStyle:
             return True
         if not _UNCHECKED.isdisjoint(caught.cls.ancestors) or any(not call.target.owner for call in calls):
             return True
-        broader = {name.rpartition(".")[2] for name in caught.cls.ancestors}
-        return any(
-            thrown in broader or any(caught.name in JDK.binary(name).ancestors for name, _ in JDK_TABLE.named(thrown))
-            for call in calls
-            for thrown in call.target.throws
-        )
+        thrown = [cls for call in calls for cls in _thrown_by(call)]
+        return any(cls.name in caught.cls.ancestors or caught.name in cls.ancestors for cls in thrown)
+
+    def framed(self, frame: Frame, body: str, indent: str) -> str:
+        source, spelling = frame.source, Spelling(frame.source.is_public, frame.source.local_names)
+        function, kind = source.function, source.function.heading.kind
+        modifiers = [word for span in function.heading.lead if (word := source.quote(span)) not in _NEEDLESS_MODIFIERS]
+        own_modifiers = body.partition("=")[0].split() if kind == "field" else modifiers
+        is_static = "static" in own_modifiers or function.name == "<clinit>"
+        lines = [_field(each, source, spelling, is_static) for each in frame.fields if not _is_inherited(each, frame)]
+        added = [each for each in frame.parameters if each.variable not in function.parameters]
+        is_method = kind in ("function", "constructor")
+        passed = added if is_method and not _has_fixed_parameters(source) else []
+        supplied = [
+            f"{_declared(each, source, spelling)} = {self.placeholder(each.variable.type)};"
+            for each in added[len(passed) :]
+        ]
+        if is_method:
+            lines += ["", _signature(frame, modifiers, passed, spelling) + " {", *supplied, body, "}"]
+        elif kind == "enum constant":
+            lines = [f"enum {function.owner.rpartition('.')[2]} {{", f"{body};", self.gap, *lines, "}"]
+        elif kind == "initialiser":
+            lines += ["", "static " * is_static + "{", *supplied, body, "}"]
+        else:
+            lines += [*supplied, body]
+        variables = sorted(filter(_TYPE_VARIABLE.fullmatch, source.local_names - {function.owner}))
+        source.local_names.difference_update(variables)
+        own = re.findall(r"[<,]\s*(\w+)", "".join(modifiers))
+        variables = [name for name in variables if name not in own]
+        if kind == "constructor" or (kind not in ("script", "enum constant") and (frame.base or variables)):
+            source.local_names.discard(function.owner)
+            generic = f"<{', '.join(variables)}>" * bool(variables)
+            lines = [f"class {function.owner.rpartition('.')[2]}{generic}{_parent(frame, spelling)} {{", *lines, "}"]
+        source.imports |= spelling.imports
+        return "\n".join(lines)
+
+    def needs_space_above(self, code: str) -> bool:
+        return False
+
+    def import_block(self, lines: Collection[str]) -> list[str]:
+        return sorted(lines, key=lambda line: line.removesuffix(";"))
 
 
-def _spelt(type: Wanted, spelling: Spelling) -> str:
-    """Empty if the type is unknown."""
-    known = _named(type) if isinstance(type, str) else type
-    if isinstance(known, JavaType):
-        return spelling.of(known)
-    if not isinstance(type, str):
+def _parent(frame: Frame, spelling: Spelling) -> str:
+    if not frame.base:
         return ""
-    spelling.imports.add(f"import {type};" * ("." in type))
-    return type.rpartition(".")[2]
+    own = frame.this.type if frame.this else None
+    nearest = spelling.nearest(own) if isinstance(own, ClassType) else None
+    if nearest is None or nearest is own or frame.base not in nearest.cls.ancestors:
+        known = JDK.qualified(frame.base)
+        nearest = known.raw if known and known.is_known else None
+    if nearest is None:
+        spelling.imports.add(f"import {frame.base};")
+        return f" extends {frame.base.rpartition('.')[2]}"
+    return f" {'implements' if nearest.cls.is_interface else 'extends'} {spelling.of(nearest)}"
 
 
-def _needed_constructor(name: str, parent: Type | None, spelling: Spelling) -> str:
-    """A subclass must call one of its parent's constructors, unless one takes nothing."""
-    if not isinstance(parent, ClassType):
-        return ""
-    constructors = overloads_of(spelling.nearest(parent).cls, "new").methods
-    usable = [method for method in constructors if method.flags & (PUBLIC | PROTECTED)]
-    shortest = min(usable, key=lambda method: method.arity, default=None)
-    if shortest is None or not shortest.arity:
-        return ""
-    names = shortest.target.parameter_names or [f"value{number + 1}" for number in range(shortest.arity)]
-    parameters = ", ".join(f"{spelling.of(type)} {each}" for type, each in zip(shortest.erasures, names, strict=True))
-    return f"{name}({parameters}) {{ super({', '.join(names)}); }} "
+def _is_inherited(field: Input, frame: Frame) -> bool:
+    """From the class that the example extends, where declaring it again would hide it."""
+    base = JDK.qualified(frame.base) if frame.base and not field.value else None
+    found = field_of(base, field.variable.name) if base and base.is_known else None
+    return bool(found and found.flags & (PUBLIC | PROTECTED))
 
 
-def _thrown(override: Override) -> list[Mention]:
-    function = override.function
-    clause = _THROWS.search(override.code, function.start, function.body[0].start)
-    return [mention for mention in function.mentions if clause and clause.start() < mention.start < clause.end()]
+def _field(field: Input, source: Source, spelling: Spelling, is_static: bool) -> str:
+    is_constant = field.variable.name.isupper()
+    modifiers = "private" + " static" * (is_static or is_constant) + " final" * (is_constant and bool(field.value))
+    value = f" = {source.quote(field.value)}" if field.value else ""
+    return f"{modifiers} {_declared(field, source, spelling)}{value};"
 
 
-def _type_end(code: bytes, name_end: int) -> int:
-    """Past the type arguments that follow a name, if any do."""
-    arguments = _TYPE_ARGUMENTS.match(code, name_end)
-    depth = 0
-    for offset in range(name_end, arguments.end() if arguments else name_end):
-        depth += (code[offset] == ord("<")) - (code[offset] == ord(">"))
-        if not depth:
-            return offset + 1
-    return name_end
+def _declared(needed: Input, source: Source, spelling: Spelling) -> str:
+    """The variable with its type; with a public supertype if the example only calls members of that."""
+    type, name = needed.variable.type, needed.variable.name
+    if not isinstance(type, JavaType):
+        source.local_names.add(name)
+        return f"{'var' if needed.value else 'Object'} {name}"
+    if isinstance(type, ClassType) and not needed.needs_own_type:
+        type = spelling.nearest(type)
+    return f"{spelling.of(type)} {name}"
 
 
-def _named(name: str) -> JavaType | None:
-    if name in PRIMITIVES:
-        return PRIMITIVES[name]
-    found = JDK.qualified(name) if "." in name else None
-    return found.raw if found and found.is_known else None
+def _has_fixed_parameters(source: Source) -> bool:
+    """An override is never called with other parameters, and none can follow a variable number of them."""
+    heading = source.function.heading
+    spans = [*heading.decorators, *(each.span for each in heading.parameters[-1:])]
+    return any(re.search(rb"@Override|\.\.\.", source.code[start:end]) for start, end in spans)
+
+
+def _signature(frame: Frame, modifiers: Sequence[str], added: Sequence[Input], spelling: Spelling) -> str:
+    source, function = frame.source, frame.source.function
+    heading, needed = function.heading, {each.variable.name: each for each in frame.parameters}
+    is_as_written = not added and (frame.is_whole or len(heading.parameters) <= _FEW_PARAMETERS)
+    parameters = []
+    for each in heading.parameters:
+        used = needed.get(each.name)
+        if used and not used.needs_own_type and not source.is_portable(each.span):
+            parameters.append(_declared(used, source, spelling))
+        elif used or (is_as_written and source.is_portable(each.span)):
+            parameters.append(source.quote(each.span))
+    parameters += [_declared(each, source, spelling) for each in added]
+    returns = ""
+    if heading.returns:
+        returns = source.quote(heading.returns) if frame.gives_value or function.name in _OF_OBJECT else "void"
+    thrown = ", ".join(dict.fromkeys(_throws(frame, spelling)))
+    head = " ".join(filter(None, [*modifiers, returns, function.name]))
+    return f"{head}({', '.join(parameters)}){' throws ' * bool(thrown)}{thrown}"
+
+
+def _throws(frame: Frame, spelling: Spelling) -> Iterator[str]:
+    """The function's own exceptions, and those of calls whose handlers are cut."""
+    source, function = frame.source, frame.source.function
+    own = [span for span in function.heading.throws if source.is_portable(span)]
+    declared = {each.name for each in function.mentions if any(start <= each.start < end for start, end in own)}
+    yield from map(source.quote, own)
+    for call, caught in frame.unguarded:
+        for cls in _thrown_by(call):
+            if declared.union(_UNCHECKED, (type.name for type in caught)).isdisjoint(cls.ancestors):
+                declared.add(cls.name)
+                yield spelling.of(cls.raw)
+
+
+def _thrown_by(call: Call) -> Iterator[ClassInfo]:
+    """A target has simple names only. Of several JDK classes with such a name, the one nearest to the API is meant."""
+    for name in call.target.throws:
+        options = [JDK.binary(binary) for binary, _ in JDK_TABLE.named(name)]
+        options = [cls for cls in options if cls.flags & PUBLIC and "java.lang.Throwable" in cls.ancestors]
+        if options:
+            yield max(
+                options, key=lambda cls: (call.target.owner.startswith(cls.package), cls.package.startswith("java."))
+            )
 
 
 STYLE: Style = _JavaStyle()

@@ -3,9 +3,12 @@
 from tree_sitter import Node
 
 from apimine.languages.java.snippets import parse_snippet
-from apimine.languages.java.style import STYLE
 from apimine.languages.vocabulary import Rule, Term, Translator, Vocabulary, operation, plain, term, updated
 
+_KEYWORDS = """abstract assert boolean break byte case catch char class const continue default do double else enum
+extends false final finally float for goto if implements import instanceof int interface long native new null package
+private protected public return short static strictfp super switch synchronized this throw throws transient true try
+void volatile while"""
 _FUNCTIONS = ("method_declaration", "constructor_declaration", "compact_constructor_declaration")
 _CLASSES = ("class", "interface", "enum", "record")
 _HOLDERS = """program ERROR class_declaration interface_declaration enum_declaration record_declaration class_body
@@ -217,5 +220,5 @@ VOCABULARY = Vocabulary(
     },
     rules=_RULES,
     calls=_CALLS,
-    keywords=STYLE.reserved,
+    keywords=frozenset(_KEYWORDS.split()),
 )  # fmt: skip

@@ -8,7 +8,7 @@ from functools import partial
 
 from tree_sitter import Node
 
-from apimine.groum.form import Call, Expression, Function, Statement
+from apimine.groum.form import Call, Expression, Function, Heading, Statement, WrittenParameter
 from apimine.languages.base import Unit
 from apimine.languages.python import syntax
 from apimine.languages.python.declarations import Assignment, Bindings, declare_class, declare_function, self_name
@@ -71,6 +71,7 @@ class Analysis:
         is_module = scope is self._context.module
         lowering = Statements(self._context, Frame(scope, "script" if is_module else "class"))
         lowering.is_script = True
+        lowering.decorated = (self._context.is_detailed and self._places) or ()
         body: list[Statement] = []
         is_damaged = block.is_error
         for node in block.named_children:
@@ -82,7 +83,10 @@ class Analysis:
         self._skipped += is_damaged
         if lowering.calls:
             name = "<module>" if is_module else "<class>"
-            self._add(Function(name, "", block.start_byte, block.end_byte, [], body, []), lowering, scope, block)
+            function = Function(name, "", block.start_byte, block.end_byte, [], body, [])
+            if self._context.is_detailed and block.parent and not is_module:
+                function.heading = _heading(block.parent, lowering, scope.parent or scope)
+            self._add(function, lowering, scope, block)
 
     def _function(self, node: Node, block: Node, scope: Scope) -> None:
         if node.has_error and syntax.is_broken(node, with_bodies=True):
@@ -91,10 +95,7 @@ class Analysis:
         name = text(field(node, "name"))
         routine = Routine(name, declare_function(outer, in_class=False), scope)
         lowering = Statements(self._context, Frame(routine, "function"))
-        if self._context.is_detailed:
-            with lowering.inside(Frame(scope, "class")):
-                lowering.header(node)
-            lowering.calls.clear()  # they are the enclosing script's
+        heading = _heading(node, lowering, scope) if self._context.is_detailed else Heading()
         parameters = lowering.parameters(routine)
         if routine.takes_self and parameters and routine.signature.parameters[0].kind != "*":
             parameters.pop(0).kind = "this"
@@ -102,7 +103,8 @@ class Analysis:
         inference = self._context.inference
         returns = self._context.targets.type(inference.annotation(routine.signature.returns, routine))
         end = body[-1].end if body else node.end_byte
-        self._add(Function(name, "", node.start_byte, end, parameters, body, [], returns), lowering, scope, block)
+        function = Function(name, "", node.start_byte, end, parameters, body, [], returns, heading=heading)
+        self._add(function, lowering, scope, block)
 
     def _add(self, function: Function, lowering: Statements, scope: Scope, block: Node) -> None:
         function.owner = self._context.targets.spelling.of(scope) if self._context.module.name else ""
@@ -145,6 +147,32 @@ class Analysis:
 
     def _is_rebound(self, name: str) -> bool:
         return re.search(rb"global [\w, ]*\b%b\b" % re.escape(name.encode()), self._context.code) is not None
+
+
+def _heading(definition: Node, lowering: Statements, scope: Scope) -> Heading:
+    """Of a `def` or `class` in this scope. The names in it are noted as mentions."""
+    decorators = syntax.decorators(definition.parent) if definition.parent else []
+    calls = len(lowering.calls)
+    with lowering.inside(Frame(scope, "class")):
+        lowering.header(definition)
+        # A decorator that is a variable, such as `@app.route`, means nothing outside its file.
+        decorators = [node for node in decorators if not any(variables_in(lowering.expression(node)))]
+    del lowering.calls[calls:]  # they are the enclosing script's
+    spans, name = [node.byte_range for node in decorators], field(definition, "name")
+    if definition.type == "class_definition":
+        last = definition.child_by_field_name("superclasses") or name
+        return Heading("class", spans, [(definition.start_byte, last.end_byte)])
+    parameters = [
+        WrittenParameter(
+            each.kind * each.kind.startswith("*") + text(each.name),
+            (each.name.start_byte, (each.annotation or each.name).end_byte),
+            each.default and each.default.byte_range,
+        )
+        for each in syntax.parameters(definition.child_by_field_name("parameters"))
+    ]
+    returns = definition.child_by_field_name("return_type")
+    lead = [(definition.start_byte, name.start_byte)]
+    return Heading("function", spans, lead, returns and returns.byte_range, parameters)
 
 
 def _may_describe_a_field(value: Expression) -> bool:

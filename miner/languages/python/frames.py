@@ -135,6 +135,7 @@ class Frames:
         if variable is None:
             value = compute()
             variable = self.fields[key] = Variable(key.lstrip("."), self.targets.type(value), "field")
+            variable.is_attribute = key.startswith(".")
             self.flow.values[variable] = self.declared[variable] = value
         return variable
 

@@ -1,6 +1,6 @@
 """Lowers statements to the shared form."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from tree_sitter import Node
@@ -33,8 +33,10 @@ def _live(branches: list[tuple[Outcome, Clause | None]]) -> list[Outcome]:
 
 
 class Statements(Expressions):
-    # In a script, the body of a definition is a function of its own, and one "other" statement stands for it.
+    # In a script, the body of a definition is a function of its own, and one "elsewhere" statement stands for it.
     is_script = False
+    # But for a definition whose decorators hold one of these offsets: an example of a decorator needs the body.
+    decorated: Sequence[int] = ()
 
     def block(self, node: Node) -> list[Statement]:
         return [self.statement(child) for child in parts(node)]
@@ -226,9 +228,9 @@ class Statements(Expressions):
         evaluated += self.header(definition)
         closure = Closure(definition.start_byte, node.end_byte, None, [], [], self.text(name))
         value = self.operation(node, "other", [*evaluated, closure]) if evaluated else closure
-        if self.is_script:
+        if self.is_script and not any(node.start_byte <= at < definition.start_byte for at in self.decorated):
             self.frame.variables.pop(closure.name, None)
-            closure.body.append(_statement("other", body, []))
+            closure.body.append(_statement("elsewhere", body, []))
             return _statement("expression", node, [value])
         variable = self.bind(closure.name)
         scope: Scope

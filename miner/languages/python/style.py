@@ -1,60 +1,78 @@
 """How Python examples are written."""
 
-import keyword
 import re
+import subprocess
 from collections.abc import Collection, Sequence
+from functools import cache
 
-from apimine.groum.form import Call, Mention, Type
-from apimine.languages.python import layout
+from apimine.groum.form import Call, Function, Statement, Type, WrittenParameter
+from apimine.languages.python.syntax import parse
 from apimine.languages.python.targets import PythonType
-from apimine.languages.style import INDENT, Declaration, Override, StandIn, Style, Wanted, Welcome
+from apimine.languages.style import Frame, Input, Source, Style, Text, Token, leaves
 
-_HEAD = re.compile(r"(async\s+)?def\s+\w+[^(]*\(\s*(\w*)")
-_STARRED = re.compile(r"[(,]\s*(\*\*?)_*(\w+)")
+_STRINGS = frozenset({"string"})
+_COMMENTS = frozenset({"comment", "line_continuation"})
+_INCIDENTAL = re.compile(rb"""(?:import|from)\s|[rRuU]?["']""")
+_PLAIN_DEFAULT = re.compile(rb"""None|True|False|-?[\d.]+|\(\)|"[^"\n]{0,30}"|'[^'\n]{0,30}'""")
+_AWAITS = re.compile(r"\b(?:await|async +(?:for|with))\b")
+_OF_METHODS = frozenset({"@staticmethod", "@classmethod", "@property"})  # which mean nothing outside a class
+_ELSE_IF = re.compile(rb"elif\b")
+_LONGEST_PARAMETER = 45  # characters, with its annotation
+_FEW_PARAMETERS = 3  # up to so many stay although the example does not use them
 
 
 class _PythonStyle:
     gap = "..."
-    block = ("", "")
-    terminator = ""
-    otherwise = "else:"
-    throw = "raise RuntimeError(...)"
-    leave = "return ..."
-    returns_values = True
+    comment = "#"
+    test_helpers = re.compile(rb"\bassert[A-Z_]\w*\(|\b(?:pytest|tm|testing|mock|mocker|monkeypatch)\.\w")
+    test_doubles = re.compile(rb"(?i)mock|\bpatch[.(]|monkeypatch|assert_?(?:raises|called)|\braises\(|\bxfail\b")
+    is_compiled = False
     breaks_switch = False
-    reserved = frozenset(keyword.kwlist)
-    class_words = frozenset({b"super"})
-    tokens = staticmethod(layout.tokens)
-    texts = staticmethod(layout.texts)
-    lines = staticmethod(layout.lines)
 
-    def declare(self, name: str, type: Wanted, value: str | None, welcome: Welcome) -> Declaration:
-        if value is None and isinstance(type, PythonType):
-            for general in type.generalisations():
-                imports: set[str] = set()
-                annotation = type.targets.spelling.annotation(general.instance, imports)
-                if annotation and welcome(general.name, general.origin):
-                    return Declaration(f"{name}: {annotation} = ...", tuple(sorted(imports)))
-        if value and "\n" in value:
-            value = f"({value})"  # its own parentheses are no part of a value's text
-        return Declaration("" if value == "" else f"{name} = {value or '...'}", ())
+    def is_incidental(self, statement: Statement, code: bytes) -> bool:
+        return statement.kind == "other" and _INCIDENTAL.match(code, statement.start) is not None
 
-    def subclass(self, override: Override, body: str, welcome: Welcome) -> Declaration:
-        function = override.function
-        head = override.code[function.start : function.body[0].start].decode()
-        module, _, base = override.base.rpartition(".")
-        stars = {name: star for star, name in _STARRED.findall(head)}
-        names = sorted((name for name, _ in override.parameters), key=lambda name: stars.get(name, ""))
-        found = _HEAD.search(head)
-        own = [found[2]] if found and found[2] else []
-        parameters = ", ".join([*own, *(stars.get(name, "") + name for name in names)])
-        is_qualified = module not in ("", "builtins") and f"{module}." in body
-        lines = [f"class My{base[:1].upper()}{base[1:]}({override.base if is_qualified else base}):"]
-        lines += ["@classmethod"] * ("@classmethod" in head)
-        lines.append(f"{'async ' if found and found[1] else ''}def {function.name}({parameters}):")
-        line = f"import {module}" if is_qualified else f"from {module} import {base}"
-        imports = () if module in ("", "builtins") else (line,)
-        return Declaration(f"\n{INDENT}".join(lines) + f"\n{body}", imports)
+    def cut(self, statements: Sequence[str], replaced: bytes, is_bare: bool) -> str:
+        return "else: " * bool(_ELSE_IF.match(replaced)) + "; ".join(statements)
+
+    def jump_placeholder(self, is_throw: bool, returns: Type | None) -> str:
+        return "raise ..." if is_throw else "return ..."
+
+    def placeholder(self, type: Type | None) -> str:
+        return "..."
+
+    def may_catch(self, caught: Type | None, calls: Sequence[Call]) -> bool:
+        return True
+
+    def framed(self, frame: Frame, body: str, indent: str) -> str:
+        source, heading = frame.source, frame.source.function.heading
+        body = indent + body
+        constants, attributes, initialiser = _fields(frame)
+        if heading.kind != "function":
+            constants += [f"{_annotated(each, source)} = ..." for each in frame.parameters]
+            if heading.kind == "class":
+                return "\n".join([*constants, *_decorators(source), f"{source.quote(heading.lead[0])}:", body])
+            return "\n".join([*constants, _unindented(body) if indent else body])
+        lines = [*_decorators(source), _signature(frame, body)]
+        if _is_hook(source.function):
+            added = [each for each in frame.parameters if each.variable not in source.function.parameters]
+            body = "".join(f"{indent}{_annotated(each, source)} = ...\n" for each in added) + body
+        if not (frame.base or attributes or initialiser):
+            return "\n".join([*constants, *(line for line in lines if line not in _OF_METHODS), body])
+        step = indent[0]
+        inner = [*attributes, *(["def __init__(self):"] if initialiser else [])]
+        inner = [*(step + line for line in inner), *(2 * step + line for line in initialiser)]
+        name = source.function.owner.rpartition(".")[2]
+        opening = f"class {name}({_imported(frame.base, source)}):" if frame.base else f"class {name}:"
+        return "\n".join([*constants, opening, *inner, *(step + line for line in lines), body])
+
+    def formatted(self, code: str) -> str | None:
+        command = [_ruff(), "format", "--isolated", "--no-cache", "--config", "format.skip-magic-trailing-comma=true"]
+        done = subprocess.run([*command, "-"], input=code.encode(), capture_output=True, check=False)
+        return None if done.returncode else done.stdout.decode().replace("\r\n", "\n").strip("\n")
+
+    def needs_space_above(self, code: str) -> bool:
+        return code.startswith(("def ", "async def ", "class ", "@"))
 
     def import_block(self, lines: Collection[str]) -> list[str]:
         names: dict[str, list[str]] = {}
@@ -65,23 +83,115 @@ class _PythonStyle:
         whole = sorted(line for line in lines if line.startswith("import "))
         return whole + [f"{module} import {', '.join(listed)}" for module, listed in names.items()]
 
-    def placeholder(self, type: Type | None) -> str:
-        return "..."
+    def tokens(self, code: bytes) -> list[Token]:
+        return list(leaves(parse(code), _STRINGS, _COMMENTS))
 
-    def short_placeholder(self, type: Type | None, has_keyword: bool) -> str:
-        return '"..."' if type and type.name == "builtins.str" else "..." * has_keyword
+    def texts(self, code: bytes) -> list[Text]:
+        return [Text(start, end, kind == "comment") for start, end, kind, _ in self.tokens(code) if kind != "code"]
 
-    def fits(self, type: Type | None, wanted: Wanted, welcome: Welcome) -> bool:
-        return True
 
-    def stand_in(self, type: Type | None, code: bytes, mention: Mention, welcome: Welcome) -> StandIn | None:
-        return None
+@cache
+def _ruff() -> str:
+    from ruff.__main__ import find_ruff_bin
 
-    def unchained(self, text: str) -> str:
-        return text.removeprefix("el")
+    return str(find_ruff_bin())
 
-    def may_catch(self, caught: Type | None, calls: Sequence[Call]) -> bool:
-        return True
+
+def _unindented(statements: str) -> str:
+    """Takes the first line's indentation off every line that does not start inside a string."""
+    indent = statements[: len(statements) - len(statements.lstrip(" \t"))]
+    block = f"if 1:\n{statements}".encode()
+    strings = [range(start + 1, end) for start, end, is_comment in STYLE.texts(block) if not is_comment]
+
+    def kept(found: re.Match[bytes]) -> bytes:
+        return found[0] * any(found.start() in string for string in strings)
+
+    return re.sub(f"(?m)^{indent}".encode(), kept, block).decode().partition("\n")[2]
+
+
+def _decorators(source: Source) -> list[str]:
+    return [f"@{source.quote(span)}" for span in source.function.heading.decorators if source.is_portable(span)]
+
+
+def _fields(frame: Frame) -> tuple[list[str], list[str], list[str]]:
+    """The lines that set module constants, class attributes, and attributes of `self`."""
+    source = frame.source
+    constants: list[str] = []
+    attributes: list[str] = []
+    initialiser: list[str] = []
+    for each in frame.fields:
+        name = each.variable.name
+        value = f"({source.quote(each.value)})" if each.value else "..."
+        if not each.variable.is_attribute:
+            constants.append(f"{name if each.value else _annotated(each, source)} = {value}")
+        elif each.value:
+            line = source.code[source.code.rfind(b"\n", 0, each.value[0]) + 1 : each.value[0]]
+            if b"." + name.encode() in line:
+                initialiser.append(f"self.{name} = {value}")
+            else:
+                attributes.append(f"{name} = {value}")
+    return constants, attributes, initialiser
+
+
+def _is_hook(function: Function) -> bool:
+    """Python itself calls it, so its parameters must stay as they are."""
+    return function.name.startswith("__") and function.name not in ("__init__", "__new__", "__call__")
+
+
+def _signature(frame: Frame, body: str) -> str:
+    source, function = frame.source, frame.source.function
+    heading, needed = function.heading, {each.variable.name: each for each in frame.parameters}
+    own = list(heading.parameters[: len(heading.parameters) - len(function.parameters)])
+    written = heading.parameters[len(own) :]
+    if not _is_hook(function) and (not frame.is_whole or len(written) > _FEW_PARAMETERS):
+        written = [each for each in written if each.name.lstrip("*") in needed]
+    texts: list[str] = []
+    may_default = True
+    for each in reversed(written):
+        text = _parameter(each, needed.pop(each.name.lstrip("*"), None), source)
+        if not each.name.startswith("*"):
+            may_default &= bool(each.default and _PLAIN_DEFAULT.fullmatch(source.code, *each.default))
+            text += f"={source.quote(each.default)}" if may_default and each.default else ""
+        texts.insert(0, text)
+    added = [_annotated(each, source) for each in needed.values() if not _is_hook(function)]
+    listed = ", ".join([*(each.name for each in own), *added, *texts])
+    returns = heading.returns
+    result = f" -> {source.quote(returns)}" if returns and frame.is_whole and _is_plain(returns, source) else ""
+    is_async = source.code.startswith(b"async", function.start) or (_AWAITS.search(body) and "async def" not in body)
+    return f"{'async ' * bool(is_async)}def {function.name}({listed}){result}:"
+
+
+def _parameter(written: WrittenParameter, needed: Input | None, source: Source) -> str:
+    name = written.name.lstrip("*")
+    if written.span[1] - written.span[0] > len(name.encode()) and _is_plain(written.span, source):
+        return written.name.removesuffix(name) + source.quote(written.span)
+    return _annotated(needed, source) if needed and name == written.name else written.name
+
+
+def _is_plain(annotation: tuple[int, int], source: Source) -> bool:
+    start, end = annotation
+    is_quoted = re.search(rb"""["']""", source.code[start:end])
+    return end - start <= _LONGEST_PARAMETER and not is_quoted and source.is_portable(annotation)
+
+
+def _annotated(needed: Input, source: Source) -> str:
+    """A variable's name; with its type if it is the call's receiver, which a reader must know how to get."""
+    name, type = needed.variable.name, needed.variable.type
+    for general in type.generalisations() if needed.is_receiver and isinstance(type, PythonType) else ():
+        imports: set[str] = set()
+        annotation = general.targets.spelling.annotation(general.instance, imports)
+        if annotation and source.is_public(general.name, general.origin):
+            source.imports |= imports
+            return f"{name}: {annotation}"
+    return name
+
+
+def _imported(cls: str, source: Source) -> str:
+    module, _, name = cls.rpartition(".")
+    if f"import {module}" in source.imports:
+        return cls
+    source.imports.add(f"from {module} import {name}" if module not in ("", "builtins") else "")
+    return name
 
 
 STYLE: Style = _PythonStyle()

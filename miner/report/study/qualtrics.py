@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from apimine.patterns.answer import Listing
+from apimine.examples.model import Listing
 from apimine.report.terminal import printable
 from apimine.study.questionnaire import Field, Questionnaire
 from apimine.study.responses import COMMENT

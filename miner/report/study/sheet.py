@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from apimine.evaluation.sheets import to_csv
-from apimine.patterns.answer import Listing
+from apimine.examples.model import Listing
 from apimine.report.terminal import printable
 from apimine.study.questionnaire import Field, Questionnaire
 

@@ -1,0 +1,150 @@
+"""Chooses the use that reads best, and the excerpt of it."""
+
+import logging
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from apimine.errors import SourcesChangedError
+from apimine.examples import traits
+from apimine.examples.cutting import excerpts
+from apimine.examples.library import library_of
+from apimine.examples.model import Listing
+from apimine.examples.outline import Outline
+from apimine.examples.ranking import score
+from apimine.examples.writing import Draft, finished, write
+from apimine.groum.graph import Node
+from apimine.index.uses import Search, Site, Usage
+from apimine.usage.roles import WORD_ROLES, Role, Subject
+from apimine.usage.slicer import call_of, slice_of
+from apimine.usage.slices import Slice
+
+FINALISTS = 8  # uses of one pattern that may be drafted
+HEADROOM = 0.7  # by how much a use's draft may well beat the forecast from a first look
+# Preferences that are policy, and that a grader of one example cannot see. They are in the units of a score.
+MASKED, UNCOMPILABLE, OWN_PROJECT, TEST_ONLY = -1.0, -1.5, -1.0, -20.0
+
+TELLING_STEPS = 5
+
+_PROTOCOL = frozenset(
+    (subject, role)
+    for subject in (Subject.RECEIVER, Subject.RESULT)
+    for role in (Role.CALLED_BEFORE, Role.CALLED_AFTER)
+)
+
+
+class Candidate(NamedTuple):
+    usage: Usage[Any]
+    traits: Mapping[str, float]  # those known before its function is read again
+    preference: float = 0  # added to every score
+
+
+class Brief(NamedTuple):
+    """What one example is to be made from."""
+
+    api: str
+    candidates: Sequence[Candidate]  # best first
+    shared: Collection[int] = ()  # the labels of the slice steps that most of the pattern's uses have
+    telling: Sequence[int] = ()  # of those that set the pattern apart, strongest first
+    maker: str = ""  # how the corpus most often makes the receiver
+
+
+class Chosen(NamedTuple):
+    position: int  # among the candidates
+    traits: Mapping[str, float]  # of the use and its draft
+    draft: Draft
+    slice: Slice
+    body: Listing
+    imports: tuple[str, ...]
+
+
+class _Ranked(NamedTuple):
+    total: float
+    position: int
+    traits: Mapping[str, float]
+    draft: Draft
+    slice: Slice
+
+
+def finalists(candidates: Sequence[Candidate]) -> list[int]:
+    """The positions of the best by a first look. A file's second use waits, as it tends to share the first's flaws."""
+    scores = [round(score("use", each.traits) + each.preference, 6) for each in candidates]
+    ranked = sorted(range(len(candidates)), key=lambda position: -scores[position])[: 4 * FINALISTS]
+    firsts = {candidates[position].usage.file: position for position in reversed(ranked)}
+    is_repeat = {position: firsts[candidates[position].usage.file] != position for position in ranked}
+    return sorted(ranked, key=lambda position: is_repeat[position] - scores[position])[:FINALISTS]
+
+
+def best_example(search: Search[Any], brief: Brief) -> Chosen | None:
+    """None if no candidate can be made into an example."""
+    ranked: list[_Ranked] = []
+    for position, candidate in enumerate(brief.candidates):
+        forecast = score("use", candidate.traits) + candidate.preference
+        if any(entry.total > forecast + HEADROOM for entry in ranked):
+            continue
+        try:
+            site = search.site(candidate.usage)
+            sliced, known = slice_of(site), {**traits.first_look(site)._asdict(), **candidate.traits}
+            for _, draft, found in drafts(site, sliced, brief):
+                total = score("draft", known | found) + candidate.preference + _policy(found)
+                ranked.append(_Ranked(round(total, 6), position, known | found, draft, sliced))
+        except SourcesChangedError:
+            raise
+        except Exception as error:  # mined code holds anything, and another candidate will do
+            logging.getLogger("apimine").debug(
+                "no example from %s: %r", candidate.usage.file.path, error, exc_info=True
+            )
+    return _best_finished(ranked, brief)
+
+
+def drafts(site: Site, sliced: Slice, brief: Brief) -> Iterator[tuple[str, Draft, dict[str, float]]]:
+    """Each with the name of its excerpt, and its traits."""
+    outline = Outline(site, library_of(call_of(site.calls[0]).target, site.language, brief.api))
+    for name, excerpt in excerpts(outline, _nodes_to_show(sliced, brief)).items():
+        draft = write(excerpt, brief.api)
+        yield name, draft, traits.of_draft(draft)
+
+
+def _nodes_to_show(sliced: Slice, brief: Brief) -> list[Node]:
+    """The steps that define the pattern, and the calls on the same objects that most of its uses make."""
+    code = {at: step for at, step in enumerate(sliced.steps) if step.role not in WORD_ROLES and not step.is_local}
+    positions = {sliced.labels[at]: at for at in reversed(code)}
+    wanted = [positions[label] for label in brief.telling[:TELLING_STEPS] if label in positions]
+    wanted += [
+        at
+        for at, step in code.items()
+        if sliced.labels[at] in brief.shared and step[:2] in _PROTOCOL and len(sliced.path(at)) == 2
+    ]
+    return [sliced.nodes[step] for at in wanted for step in sliced.path(at) if sliced.nodes[step].kind != "data"]
+
+
+def _policy(found: Mapping[str, float]) -> float:
+    return TEST_ONLY / 2 * found["shows_test_helper"] + UNCOMPILABLE * is_uncompilable(found)
+
+
+def is_uncompilable(found: Mapping[str, float]) -> bool:
+    """Whether a draft with these traits names something that a compiler would not find."""
+    return bool(found["is_compiled"] and found["has_local_names"])
+
+
+def _best_finished(ranked: list[_Ranked], brief: Brief) -> Chosen | None:
+    """Masks the best draft, and looks further only while one that needs no masking could do better."""
+    best: tuple[float, Chosen] | None = None
+    for total, position, found, plain, sliced in sorted(ranked, key=lambda entry: -entry.total):
+        if best and total <= best[0]:
+            break
+        draft = write(plain.excerpt, brief.api, with_masks=True)
+        total += MASKED * draft.is_masked
+        if (not best or total > best[0]) and (body := finished(draft, added_note(draft, brief.maker))):
+            imports = tuple(draft.excerpt.outline.style.import_block(draft.imports))
+            best = total, Chosen(position, found, draft, sliced, body, imports)
+    if best is None:
+        first = brief.candidates[0].usage.file.path
+        logging.getLogger("apimine").warning("no example could be made of uses like that in %s", first)
+    return best and best[1]
+
+
+def added_note(draft: Draft, maker: str) -> str:
+    """Says how to get the receiver, if the example does not show it."""
+    inputs = (*draft.frame.parameters, *draft.frame.fields)
+    name = next((each.variable.name for each in inputs if each.is_receiver and not each.value), "")
+    return f"Added: one way to get {name} is {maker}" if name and maker else ""

@@ -1,0 +1,52 @@
+"""Keeps the comments that explain a shown statement, and drops the rest."""
+
+import re
+from collections.abc import Iterator
+
+from apimine.examples.edits import edited
+from apimine.groum.form import Span
+from apimine.languages.style import Style
+
+MOST_LINES = 3  # of one comment
+
+_PROSE = re.compile(r"(?://|#) ?[A-Za-z(][^=;{}<>@]{2,100}")
+_REMINDER = re.compile(r"(?i)\b(?:todo|fixme|xxx|hack|noqa|pylint|noinspection|nosec|bug|issue|see|https?)\b|\d{4}")
+
+
+def start_with_comments(code: bytes, start: int, style: Style) -> int:
+    """Where the comment lines directly above a statement start; else the statement's own start."""
+    while True:
+        line = code.rfind(b"\n", 0, start)
+        above = code[code.rfind(b"\n", 0, max(line, 0)) + 1 : max(line, 0)]
+        if code[line + 1 : start].strip() or not above.lstrip().startswith(style.comment.encode()):
+            return start
+        start = line - len(above.lstrip())
+
+
+def without_stray_comments(text: str, style: Style) -> str:
+    """A mark for a cut is no stray comment."""
+    code, edits = text.encode(), {}
+    for run in _runs(code, style):
+        lines = [code[start:end].decode(errors="replace").rstrip() for start, end in run]
+        above, _, indent = code[: run[0][0]].rpartition(b"\n")
+        is_prose = len(lines) <= MOST_LINES and all(
+            _PROSE.fullmatch(each) and not _REMINDER.search(each) for each in lines
+        )
+        if indent.strip():
+            edits[run[0][0]] = run[-1][1], ""
+        elif not is_prose or code[run[-1][1] :].lstrip().startswith(style.gap.encode()):
+            edits[len(above)] = run[-1][1], ""
+    return edited(code, (0, len(code)), edits)
+
+
+def _runs(code: bytes, style: Style) -> Iterator[list[Span]]:
+    """Comments on consecutive lines of their own belong together."""
+    run: list[Span] = []
+    for start, end, is_comment in style.texts(code):
+        if is_comment and code[start:end].strip(b"/* \n") not in (b"...", b"\\"):
+            is_trailing = run and code[code.rfind(b"\n", 0, run[0][0]) + 1 : run[0][0]].strip()
+            if run and (is_trailing or code[run[-1][1] : start].strip(b" \t") != b"\n"):
+                yield run
+                run = []
+            run.append((start, end))
+    yield from filter(None, [run])

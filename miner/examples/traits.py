@@ -1,0 +1,249 @@
+"""What the rankings know of a use, and of a draft made from it. Every trait is a number near the range 0 to 1."""
+
+import re
+from collections.abc import Collection
+from math import log1p
+from typing import NamedTuple
+
+from apimine.examples.cutting import handling
+from apimine.examples.library import library_of
+from apimine.examples.outline import Block, is_this, variables_in
+from apimine.examples.writing import Draft
+from apimine.groum import form
+from apimine.groum.graph import Node
+from apimine.index.uses import Site
+from apimine.languages import style_of
+from apimine.usage.names import stems_in
+from apimine.usage.slicer import call_of
+
+_WINDOW = 40  # Groum nodes on each side of the call
+_SHORT_FUNCTION = 700  # bytes of its statements
+_TEXT_WINDOW = 600  # bytes on each side
+_TEACHING_PATH = re.compile(r"(?i)(?:^|/)(?:examples?|samples?|demos?|docs?|tutorials?)/|\.ipynb$")
+_PRIVATE_NAME = re.compile(r"(?<!def )\b_[a-zA-Z]\w*")
+_SUPPLIED = re.compile(r"= (?:/\* )?\.\.\.")
+_COMMENT = re.compile(r"(?m)^\s*(?://|#) ?[A-Za-z]")
+_OWN_ATTRIBUTE = re.compile(r"\b(?:self|cls)\.(\w+)")
+
+
+class FirstLook(NamedTuple):
+    """What the Groum alone tells of a use. It is taken of every use, so it must be cheap."""
+
+    function_size: float
+    is_short_function: float
+    statement_size: float
+    is_bare: float  # the function has one statement
+    nesting: float
+    local_in_statement: float  # calls of the project's own code
+    local_in_flow: float  # among the makers and users of the call's values
+    local_nearby: float
+    unknown_in_flow: float  # unresolved calls
+    calls_in_statement: float
+    receiver_made: float
+    receiver_is_parameter: float
+    receiver_is_field: float
+    receiver_is_this: float
+    literal_arguments: float
+    field_arguments: float
+    result_used: float
+    is_wrapper: float
+    is_insider: float  # the library calls its own API
+    has_test_helper: float
+    # How the whole function would read, if it is short.
+    short_size: float
+    short_local_names: float
+    short_unknown: float
+    short_fields: float
+    short_branches: float
+    is_only_call: float
+    is_outside_function: float
+    local_types_in_flow: float
+
+
+def first_look(site: Site) -> FirstLook:
+    node, function = site.calls[0], site.function
+    call = call_of(node)
+    library = library_of(call.target, site.language)
+
+    def foreign(nodes: Collection[Node]) -> tuple[int, int]:
+        """How many are the project's own, and how many unresolved."""
+        targets = [
+            each.source.target for each in nodes if isinstance(each.source, form.MEMBER_USES) and each is not node
+        ]
+        unknown = [target for target in targets if not library.knows_member(target)]
+        return (local := sum([target.origin != "unknown" for target in unknown])), len(unknown) - local
+
+    nearby = [
+        each for each in site.groum.nodes[max(node.index - _WINDOW, 0) : node.index + _WINDOW] if each.kind == "action"
+    ]
+    own = [each for each in nearby if each.statement is node.statement]
+    makers = [maker for _, value in node.inputs for _, maker in value.inputs]
+    users = [user for _, value in node.outputs for _, user in value.outputs[:_WINDOW]]
+    local_in_flow, unknown_in_flow = foreign({*makers, *users, *own})
+    receiver = next((value for role, value in node.inputs if role == "receiver"), None)
+    given = (
+        receiver.source.variable.kind
+        if receiver and not receiver.inputs and isinstance(receiver.source, form.Read)
+        else ""
+    )
+    start, end = _head(node.statement)
+    body = [each for each in function.body[:_WINDOW] if each.kind != "other"] or function.body  # but for a docstring
+    size = function.body[-1].end - body[0].start
+    is_short = size < _SHORT_FUNCTION and not function.name.startswith("<")
+    whole = site.groum.nodes if is_short else []
+    local_in_whole, unknown_in_whole = foreign(whole)
+    fields = {
+        each.source.variable
+        for each in whole
+        if isinstance(each.source, form.Read) and each.source.variable.kind == "field"
+    }
+
+    def local_types(values: Collection[Node]) -> int:
+        types = [each.source.type for each in values if each.kind == "data" and each.source and each.source.type]
+        return len(
+            {each.name for each in types if each.origin == "project" and not library.knows(each.name, "project")}
+        )
+
+    return FirstLook(
+        function_size=log1p(size / 200) / 3,
+        is_short_function=is_short,
+        statement_size=log1p((end - start) / 40) / 2,
+        is_bare=len(body) == 1 and not node.within,
+        nesting=min(sum(1 for _ in zip(range(4), node.controls(), strict=False)), 4) / 4,
+        local_in_statement=_few(foreign(own)[0]),
+        local_in_flow=_few(local_in_flow),
+        local_nearby=foreign(nearby)[0] / len(nearby),
+        unknown_in_flow=_few(unknown_in_flow),
+        calls_in_statement=_few(len(own) - 1, 4),
+        receiver_made=bool(receiver and receiver.inputs and not foreign([receiver.inputs[0][1]])[0]),
+        receiver_is_parameter=given == "parameter",
+        receiver_is_field=given == "field",
+        receiver_is_this=given == "this",
+        literal_arguments=_share([isinstance(each, form.Constant) for each in call.arguments]),
+        field_arguments=_share(
+            [isinstance(each, form.Read) and each.variable.kind == "field" for each in call.arguments]
+        ),
+        result_used=any(user.label != "RETURN" for user in users),
+        is_wrapper=function.name == call.target.name,
+        is_insider=library.is_inside,
+        has_test_helper=bool(style_of(site.language).test_helpers.search(site.code, start, end)),
+        short_size=is_short * size / _SHORT_FUNCTION,
+        short_local_names=_few(local_in_whole + local_types(whole)),
+        short_unknown=_few(unknown_in_whole),
+        short_fields=_few(len(fields)),
+        short_branches=_few(sum([each.label == "IF" for each in whole])),
+        is_only_call=len(site.groum.calls) == 1,
+        is_outside_function=function.name.startswith("<") or node.statement.start == function.start,
+        local_types_in_flow=_few(local_types([value for each in own for _, value in each.inputs])),
+    )
+
+
+def has_test_double(site: Site) -> bool:
+    """Whether the code around the call has a mock, or expects a failure."""
+    at, function = call_of(site.calls[0]).at, site.function
+    start, end = max(function.start, at - _TEXT_WINDOW), min(function.end, at + _TEXT_WINDOW)
+    return style_of(site.language).test_doubles.search(site.code, start, end) is not None
+
+
+def of_place(path: str, is_test: bool, is_generated: bool) -> dict[str, float]:
+    return {"is_test": is_test, "is_generated": is_generated, "is_teaching": bool(_TEACHING_PATH.search(path))}
+
+
+def of_draft(draft: Draft) -> dict[str, float]:
+    excerpt, frame = draft.excerpt, draft.frame
+    outline, function = excerpt.outline, excerpt.outline.site.function
+    call, anchor = outline.calls[0], outline.place_of[outline.site.calls[0].statement]
+    lines = sum(line.strip() not in ("", "{") for line in draft.code.split("\n"))
+    calls = [each for place in excerpt.kept for each in place.expressions if isinstance(each, form.Call)]
+    inputs = {each.variable: each for each in (*frame.parameters, *frame.fields)}
+    unset = {variable for variable, each in inputs.items() if variable.kind in ("field", "free") and not each.value}
+    added = [each for each in frame.parameters if each.variable not in function.parameters]
+    receiver = call.receiver.variable if isinstance(call.receiver, form.Read) else None
+    makers = [maker for role, value in outline.site.calls[0].inputs if role == "receiver" for _, maker in value.inputs]
+    users = [user for _, value in outline.site.calls[0].outputs for _, user in value.outputs]
+    shown_users = [user for user in users if outline.place_of[user.statement] in excerpt.kept]
+    unread = [
+        variable
+        for place in excerpt.kept
+        for variable in place.assigns
+        if place.kind == "expression" and excerpt.kept.isdisjoint(outline.readers[variable])
+    ]
+    arguments = {variable for argument in call.arguments for variable in variables_in(argument)}
+    empty = [block for block in excerpt.blocks if block.places and excerpt.kept.isdisjoint(block.places)]
+    return {
+        "lines": log1p(lines) / 2,
+        "lines_over_12": min(max(lines - 12, 0) / 10, 3),
+        "characters": min(len("".join(draft.code.split())) / 500, 3),
+        "is_one_statement": len(excerpt.kept) == 1,
+        "is_two_statements": len(excerpt.kept) == 2,
+        "is_only_the_call": len(excerpt.kept) == 1 and len(calls) == 1,
+        "is_whole": excerpt.is_whole,
+        "is_inner_block": excerpt.top.owner is not None,
+        "is_script": function.heading.kind in ("script", "class", "field"),
+        "has_class": bool(frame.base) or function.heading.kind == "constructor",
+        "gaps": _few(draft.gaps, 3),
+        "empty_blocks": _few(len(empty)),
+        "placeholders": _few(draft.placeholders),
+        "has_local_names": bool(draft.local_names),
+        "local_names": _few(len(draft.local_names), 3),
+        "local_names_in_statement": _few(len(outline.local_names(anchor))),
+        "own_attributes": _few(len(set(_OWN_ATTRIBUTE.findall(draft.code))), 3),
+        "unresolved_calls": _few(sum(each.target.origin == "unknown" for each in calls), 3),
+        "other_calls": _few(len(calls) - len(outline.calls), 5),
+        "repeated_calls": _few(len(outline.calls) - 1),
+        "inputs": _few(len(inputs), 4),
+        "added_parameters": _few(len(added)),
+        "unset_fields": _few(len(unset)),
+        "receiver_made_in_view": any(outline.place_of[maker.statement] in excerpt.kept for maker in makers),
+        "receiver_initialised": receiver in inputs and bool(inputs[receiver].value),
+        "receiver_unset": receiver in unset,
+        "receiver_added": any(each.variable is receiver for each in added),
+        "receiver_is_own_object": is_this(call.receiver),
+        "arguments_unset": _few(len(arguments & unset)),
+        "arguments_added": _few(sum(each.variable in arguments for each in added)),
+        "handling_cut": _few(sum(place not in excerpt.kept for place in handling(outline))),
+        "result_used_in_view": any(user.label != "RETURN" for user in shown_users),
+        "result_returned": any(user.label == "RETURN" for user in shown_users),
+        "result_use_cut": bool(users) and not shown_users,
+        "unread_variables": _few(len(unread)),
+        "depth": _few(max(len(place.block.lineage) for place in excerpt.kept) - len(excerpt.top.lineage), 3),
+        "has_handler": any(place.kind in ("try", "with") for place in excerpt.kept),
+        "has_loop": any(place.kind in ("loop", "do") for place in excerpt.kept),
+        "swallows_error": any(_is_silent(block) for block in excerpt.blocks if block.kind == "catch"),
+        "branches": _few(sum(place.kind in ("if", "switch") for place in excerpt.kept)),
+        "subscripts": _few(draft.code.count("[") - draft.code.count("[]"), 3),
+        "private_names": _few(len(set(_PRIVATE_NAME.findall(draft.code)))),
+        "supplied_values": _few(len(_SUPPLIED.findall(draft.code))),
+        "distinct_words": log1p(len(stems_in(draft.code.encode()))) / 2,
+        "has_comment": bool(_COMMENT.search(draft.code)),
+        "is_compiled": outline.style.is_compiled,
+        "shows_test_helper": _shows_test_helper(draft),
+    }
+
+
+def _shows_test_helper(draft: Draft) -> bool:
+    """Unless it is the very API that was asked about."""
+    outline = draft.excerpt.outline
+    style, call = outline.style, outline.calls[0]
+    if style.test_helpers.search(f"{call.target.api}(".encode()):
+        return False
+    return style.test_helpers.search(draft.code.encode()) is not None
+
+
+def _is_silent(handler: Block) -> bool:
+    return all(place.kind == "other" for place in handler.places)
+
+
+def _head(statement: form.Statement) -> form.Span:
+    """The statement up to its first body."""
+    bodies = [clause.body for clause in statement.clauses if clause.body]
+    return statement.start, bodies[0][0].start if bodies else statement.end
+
+
+def _few(count: int, typical: int = 2) -> float:
+    """0 for none, 1 for the typical number, and slowly more beyond."""
+    return log1p(max(count, 0)) / log1p(typical)
+
+
+def _share(flags: list[bool]) -> float:
+    return sum(flags) / len(flags) if flags else 0

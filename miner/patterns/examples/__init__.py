@@ -1,1 +1,0 @@
-"""From one usage to a short, complete piece of code."""

@@ -1,0 +1,197 @@
+"""From clusters to patterns: each gets an example and titles, and those that would teach nothing are dropped."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import filterfalse
+from math import log
+from statistics import fmean
+from typing import NamedTuple
+
+from apimine.examples import choice, traits
+from apimine.examples.choice import Brief, Candidate
+from apimine.examples.made import Made, made_of
+from apimine.examples.ranking import score, weights_of
+from apimine.index.executor import Executor
+from apimine.index.scope import is_test
+from apimine.index.uses import Search
+from apimine.patterns import titles
+from apimine.patterns.description import Described
+from apimine.patterns.finding import Found
+from apimine.patterns.members import Clusters, Member, Method, Profile
+from apimine.patterns.summary import Tally
+from apimine.usage.facts import Topic
+
+ALIKE = 0.3  # the least mean cosine between the uses of a dropped group and the pattern that they join
+TYPICALITY = 0.25  # the weight of being typical of the pattern, against reading well
+
+
+class Outcome(NamedTuple):
+    """What a worker makes of one cluster."""
+
+    position: int  # of the chosen candidate
+    traits: Mapping[str, float]  # of its example
+    made: Made
+    titles: list[titles.Option]
+
+
+@dataclass
+class Group:
+    """A pattern in the making."""
+
+    members: list[Member]
+    shown: Member
+    outcome: Outcome
+
+    @property
+    def uses(self) -> int:
+        return sum(len(member.usage.offsets) for member in self.members)
+
+    @property
+    def is_test_only(self) -> bool:
+        """Whether the example shows a test's helpers, or is cut from a test that has mocks or expects a failure."""
+        usage = self.shown.usage
+        has_double = is_test(usage.file) and usage.description.has_test_double
+        return has_double or bool(self.outcome.traits["shows_test_helper"])
+
+
+def with_examples(
+    found: Found[Described],
+    clusters: Clusters,
+    method: Method,
+    executor: Executor,
+    is_pinned: Callable[[Member], bool] = lambda _: False,
+    is_hidden: Callable[[Member], bool] = lambda _: False,
+) -> list[Group]:
+    """Largest first. A pinned member is its cluster's example, and a hidden one never is."""
+    clusters = [members for members in clusters if not all(map(is_hidden, members))]
+    maker = Tally([member.usage for members in clusters for member in filterfalse(is_hidden, members)]).usual_maker()
+    finalists: list[list[Member]] = []
+    jobs = []
+    for members in clusters:
+        eligible = method.eligible(list(filter(is_pinned, members)) or list(filterfalse(is_hidden, members)))
+        candidates = [candidate_of(member, found, is_first=not finalists) for member in eligible]
+        best = choice.finalists(candidates)
+        finalists.append([eligible[at] for at in best])
+        jobs.append(
+            (brief_of(found.api, [candidates[at] for at in best], members[0].profile, maker), members[0].profile)
+        )
+    outcomes = executor.map("Writing examples", partial(_make, found.search), jobs, start_workers=False)
+    groups = [
+        Group(members, best[outcome.position], outcome)
+        for members, best, outcome in zip(clusters, finalists, outcomes, strict=True)
+        if outcome
+    ]
+    return sorted(groups, key=lambda group: -group.uses)
+
+
+def candidate_of(member: Member, found: Found[Described], is_first: bool = True) -> Candidate:
+    usage, described = member.usage, member.usage.description
+    known = {**described.look._asdict(), **traits.of_place(usage.file.path, is_test(usage.file), usage.is_generated)}
+    typical = typicality(member)
+    preference = TYPICALITY * score("typical", typical)
+    if not is_first:  # an example that is unlike the other patterns is less likely to repeat one
+        preference += weights_of("pattern")["worth of margin"] * typical["margin"]
+    if is_test(usage.file):
+        preference += choice.TEST_ONLY * (described.has_test_double + described.look.has_test_helper / 2)
+    preference += choice.OWN_PROJECT * found.search.view.corpora[usage.file.corpus].is_current_project
+    return Candidate(usage, known, preference)
+
+
+def typicality(member: Member) -> dict[str, float]:
+    own = member.likeness[member.cluster] if member.likeness else 0
+    others = [value for cluster, value in enumerate(member.likeness) if cluster != member.cluster]
+    margin = own - max(others, default=0)
+    return {"centrality": member.centrality, "specificity": member.specificity, "likeness": own, "margin": margin}
+
+
+def brief_of(api: str, candidates: Sequence[Candidate], profile: Profile | None, maker: str) -> Brief:
+    if profile is None:
+        return Brief(api, candidates, maker=maker)
+    telling = sorted(profile.telling, key=lambda ends: -profile.telling[ends])
+    return Brief(api, candidates, frozenset(profile.shared), [target for _, target in telling], maker)
+
+
+def _make(search: Search[Described], job: tuple[Brief, Profile | None]) -> Outcome | None:
+    brief, profile = job
+    chosen = choice.best_example(search, brief)
+    return chosen and Outcome(chosen.position, chosen.traits, made_of(chosen), titles.options(chosen, profile))
+
+
+def worth_showing(groups: Sequence[Group], is_pinned: Callable[[Member], bool] = lambda _: False) -> list[Group]:
+    """Without the groups whose example is likely to be poor, or to repeat an earlier one. The best always stays.
+
+    The uses of a dropped group join the pattern that they are most like, if they are like any; else they are uncommon.
+    """
+    total, kept, dropped = sum(group.uses for group in groups), list[Group](), list[Group]()
+    is_all_tests = all(group.is_test_only for group in groups)
+    for group in groups:
+        is_fit = (is_all_tests or not group.is_test_only) and not any(_are_twins(group, other) for other in kept)
+        is_good = is_fit and _worth(group, kept, total) >= 0
+        (kept if is_good or is_pinned(group.shown) else dropped).append(replace(group, members=list(group.members)))
+    if dropped and not kept:
+        best = max(dropped, key=lambda group: (not group.is_test_only, _worth(group, [], total)))
+        kept, dropped = [best], [group for group in dropped if group is not best]
+    for group in dropped:
+        twin = next((other for other in kept if _are_twins(group, other)), None)
+        nearest = twin or max(kept, key=partial(_likeness, group.members))
+        if twin or _likeness(group.members, nearest) >= ALIKE:
+            nearest.members += group.members
+    return sorted(kept, key=lambda group: -group.uses)
+
+
+def _worth(group: Group, earlier: Sequence[Group], total: int) -> float:
+    """From 0 up, the group is worth showing."""
+    penalty = choice.UNCOMPILABLE / 2 * choice.is_uncompilable(group.outcome.traits)
+    return score("pattern", pattern_traits(group, earlier, total)) + penalty - weights_of("pattern")["least shown"]
+
+
+def pattern_traits(group: Group, earlier: Sequence[Group], total: int) -> Mapping[str, float]:
+    shown, profile = group.shown, group.shown.profile
+    calls, facts = set(group.outcome.made.calls), _way_of_calling(group)
+    others = [set(other.outcome.made.calls) for other in earlier]
+    return {
+        "example": score("draft", group.outcome.traits) / 2,
+        "is_test_only": group.is_test_only,
+        "has_local_names": group.outcome.traits["has_local_names"],
+        "share": log(group.uses / total) / 2,
+        "files": log(len({member.usage.file for member in group.members})) / 2,
+        "earlier": len(earlier) / 4,
+        "is_first": not earlier,
+        "same_function": any(other.outcome.made.function.code == group.outcome.made.function.code for other in earlier),
+        "same_idiom": any(
+            titles.shapes(group.outcome.titles) & titles.shapes(other.outcome.titles) for other in earlier
+        ),
+        "example_likeness": max((_likeness([shown], other) for other in earlier), default=0),
+        "likeness": max((_likeness(group.members, other) for other in earlier), default=0),
+        "own_likeness": typicality(shown)["likeness"],
+        "margin": typicality(shown)["margin"],
+        "telling": max(profile.telling.values(), default=0) ** 0.5 if profile else 0,
+        "same_calls": max((len(calls & each) / len(calls | each) for each in others if calls), default=0),
+        "no_new_call": bool(earlier) and calls <= set().union(*others),
+        "no_new_fact": bool(earlier) and facts <= set().union(*map(_way_of_calling, earlier)),
+        "new_signature": any(
+            topic in (Topic.OVERLOAD, Topic.ARGUMENT) for topic, _ in facts.difference(*map(_way_of_calling, earlier))
+        ),
+    }
+
+
+def _are_twins(group: Group, other: Group) -> bool:
+    """Whether two examples are the same code, or differ only in names and layout."""
+    left, right = group.outcome.made, other.outcome.made
+    is_same_way = group.shown.usage.description.facts == other.shown.usage.description.facts
+    return left.body.code == right.body.code or (is_same_way and (left.calls, left.groum) == (right.calls, right.groum))
+
+
+def _way_of_calling(group: Group) -> set[tuple[Topic, str]]:
+    """The example's overload, keywords and handlers, and what becomes of its result."""
+    facts = group.shown.usage.description.facts
+    return {
+        (topic, text)
+        for topic, text in facts
+        if topic in (Topic.OVERLOAD, Topic.EXCEPTION, Topic.RESULT) or (topic is Topic.ARGUMENT and text.endswith("…"))
+    }
+
+
+def _likeness(members: Sequence[Member], group: Group) -> float:
+    return fmean(member.likeness[group.shown.cluster] if member.likeness else 0 for member in members)

@@ -1,0 +1,32 @@
+"""The whole function of any use, masked as an example's is."""
+
+from collections.abc import Callable
+from functools import partial
+
+from apimine.examples.listing import whole_function
+from apimine.examples.model import Listing
+from apimine.index.executor import Executor
+from apimine.index.query import Query
+from apimine.index.scope import Scope
+from apimine.index.uses import Site, Usage
+from apimine.patterns.answer import Location
+from apimine.patterns.finding import find
+from apimine.patterns.request import Request
+
+
+def functions(request: Request, scope: Scope, executor: Executor) -> dict[Location, Callable[[], Listing]]:
+    """By the first call of each usage. A function is read only when asked for."""
+    found = find(Query.parse(request.api), scope, executor, _nothing, request.include_unresolved, [])
+
+    def listing(usage: Usage[None]) -> Listing:
+        return whole_function(found.search.site(usage))
+
+    return {
+        Location(scope.corpora[file.corpus].name, file.path, *usage.places[0], file.project): partial(listing, usage)
+        for usage in found.usages
+        for file in [usage.file]
+    }
+
+
+def _nothing(_: Site) -> None:
+    pass

@@ -1,0 +1,157 @@
+"""Plain statements about each call of a usage, which an answer counts for its summary."""
+
+from collections.abc import Iterator
+from enum import StrEnum
+from functools import lru_cache
+from typing import NamedTuple
+
+from apimine.groum import form
+from apimine.groum.graph import Node
+from apimine.index.uses import Site
+from apimine.redaction import is_safe_to_quote, masks
+from apimine.usage.names import double_quoted, overload_of, short_name, simple_name
+from apimine.usage.roles import Role, Subject
+from apimine.usage.slicer import COMPARISONS, TRANSPARENT, call_of, caught_types, operator_of
+from apimine.usage.slices import Slice
+
+ANY_VALUE = "…"
+
+_LONGEST_LITERAL = 40
+_MOST_USERS = 20
+_GUARDED_STATEMENTS = 2  # a handler around more is taken to be for the call only if that declares the exception
+_CONTROLS = {
+    "LOOP": "tested in a loop", "IF": "tested in an if", "SWITCH": "tested in a switch", "RETURN": "returned",
+    "THROW": "thrown", "ASSERT": "asserted", "YIELD": "yielded", "WITH": "used in a with block",
+    "TRY": "used as a try resource", "SYNCHRONIZED": "locked",
+}  # fmt: skip
+_OPERATIONS = {
+    "each": "iterated", "concat": "put in a string", "index": "indexed", "part": "unpacked", "store": "stored",
+    "list": "put in a list", "dict": "put in a dictionary", "collect": "collected", "array": "sizes an array",
+    "spread": "unpacked",
+}  # fmt: skip
+_CONSTANTS = {"number": "a number", "string": "a string", "boolean": "a flag", "class": "a class"}
+
+
+class Topic(StrEnum):
+    OVERLOAD = "overload"
+    ARGUMENT = "argument"
+    EXCEPTION = "exception"
+    RESULT = "result"
+    BEFORE = "before"  # a call that precedes the API's
+    AFTER = "after"
+    MAKER = "maker"  # the expression that makes the receiver
+
+
+class Fact(NamedTuple):
+    topic: Topic
+    text: str
+
+
+_fact = lru_cache(1 << 14)(Fact)  # one object for equal facts, which a pickle then sends once
+
+
+def facts_of(site: Site, sliced: Slice) -> tuple[Fact, ...]:
+    """A fact stands once for each call that it is true of."""
+    shared = set(_companions(sliced))
+    facts: list[Fact] = []
+    for node in site.calls:
+        call = call_of(node)
+        found = {
+            Topic.OVERLOAD: [overload_of(call.target)],
+            Topic.ARGUMENT: _arguments(call, site),
+            Topic.EXCEPTION: _exceptions(node),
+            Topic.RESULT: _results(node, site),
+            Topic.MAKER: [_maker(value, site, 2) for role, value in node.inputs[:1] if role == "receiver"],
+        }
+        facts += sorted(shared.union([_fact(topic, text) for topic, texts in found.items() for text in texts if text]))
+    return tuple(facts)
+
+
+def _companions(sliced: Slice) -> Iterator[Fact]:
+    for position, (subject, role, name, is_local) in enumerate(sliced.steps):
+        if is_local or subject is Subject.SURROUNDINGS or not isinstance(sliced.nodes[position].source, form.Call):
+            continue
+        if role is Role.CALLED_BEFORE or (role is Role.MADE_BY and subject is not Subject.RESULT):
+            yield _fact(Topic.BEFORE, name)
+        elif role is Role.CALLED_AFTER or (role is Role.PASSED_TO and subject is Subject.RESULT):
+            yield _fact(Topic.AFTER, name)
+
+
+def _arguments(call: form.Call, site: Site) -> Iterator[str]:
+    """Literals and named constants. A keyword counts by itself, and again with such a value."""
+    for position, argument in enumerate(call.arguments):
+        keyword = f"{call.keywords[position]}=" if call.keywords and call.keywords[position] else ""
+        if keyword:
+            yield keyword + ANY_VALUE
+        if value := _quotable(argument, site):
+            yield keyword + value
+
+
+def _quotable(value: form.Expression | None, site: Site) -> str:
+    if isinstance(value, form.Access) and value.receiver is None and value.target.origin != "project":
+        return short_name(value, site.language)
+    if not isinstance(value, form.Constant) or len(value.text) > _LONGEST_LITERAL or "\n" in value.text:
+        return ""
+    if value.kind in ("string", "number") and (not is_safe_to_quote(value.text) or masks(site, value.start, value.end)):
+        return ""
+    return double_quoted(value)
+
+
+def _exceptions(node: Node) -> Iterator[str]:
+    declared = call_of(node).target.throws
+    for level, (control, arm) in enumerate(node.controls()):
+        if control.label == "CLOSURE":
+            return
+        if control.label == "TRY" and arm == "body":
+            body, *clauses = control.statement.clauses
+            is_for_call = not level and len(body.body) <= _GUARDED_STATEMENTS
+            caught = [name for clause in clauses if clause.kind == "catch" for name in caught_types(clause)]
+            yield from (name for name in caught if name in declared or (is_for_call and not declared))
+
+
+def _results(node: Node, site: Site) -> Iterator[str]:
+    values = [value for _, value in node.outputs]
+    for value in values:
+        for role, user in (*value.outputs[:_MOST_USERS], *value.carried):
+            operator, source = operator_of(user), user.source
+            if user.kind == "control":
+                yield _CONTROLS.get(user.label, "")
+            elif operator in TRANSPARENT or operator == "not":
+                values += [result for _, result in user.outputs if len(values) < _MOST_USERS]
+                yield f"cast to {simple_name(user.outputs[0][1].label)}" if operator == "cast" else ""
+            elif operator in COMPARISONS:
+                constants = [each.source for _, each in user.inputs if isinstance(each.source, form.Constant)]
+                yield f"compared with {_described(constants[0]) if constants else 'another value'}"
+            elif operator:
+                yield _OPERATIONS.get(operator, "used in arithmetic")
+            elif isinstance(source, form.Access):
+                yield f"reading .{source.target.name}"
+            elif isinstance(source, form.Call) and source.target.name == "__call__":
+                yield "called"
+            elif isinstance(source, form.Call) and (source.target.origin != "project" or role == "receiver"):
+                yield f"{'followed by' if role == 'receiver' else 'passed to'} {short_name(source, site.language)}"
+
+
+def _described(constant: form.Constant) -> str:
+    is_character = constant.type and constant.type.name == "char"
+    return "a character" if is_character else _CONSTANTS.get(constant.kind, constant.text)
+
+
+def _maker(value: Node, site: Site, depth: int) -> str:
+    """`MessageDigest.getInstance("MD5")`, `Pattern.matcher(…)`; empty unless a call of a library makes the value."""
+    maker = value.inputs[0][1] if value.inputs else None
+    if maker and operator_of(maker) in TRANSPARENT and maker.inputs:
+        return _maker(maker.inputs[0][1], site, depth)
+    call = maker.source if maker else None
+    if not (maker and depth and isinstance(call, form.Call) and call.target.owner):
+        return ""
+    if call.target.origin == "project" and call_of(site.calls[0]).target.origin != "project":
+        return ""
+    name = short_name(call, site.language)
+    if call.receiver:
+        return f"{simple_name(call.target.owner)}.{name}({ANY_VALUE * bool(call.arguments)})"
+    if len(maker.inputs) != 1 or any(call.keywords):
+        return f"{name}({ANY_VALUE * bool(call.arguments)})"
+    only = maker.inputs[0][1]
+    wrapped = isinstance(only.source, form.Call) and only.source.target.name == call.target.name == "new"
+    return f"{name}({(_maker(only, site, depth - 1) if wrapped else _quotable(only.source, site)) or ANY_VALUE})"
