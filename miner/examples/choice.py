@@ -23,8 +23,9 @@ HEADROOM = 0.7  # by how much a use's draft may well beat the forecast from a fi
 # Preferences that are policy, and that a grader of one example cannot see. They are in the units of a score.
 MASKED, UNCOMPILABLE, OWN_PROJECT, TEST_ONLY = -1.0, -1.5, -1.0, -20.0
 
-TELLING_STEPS = 5
+TELLING_STEPS = 5  # of those that set a pattern apart, so many must be in its example
 
+# Other calls on the receiver or the result, such as `next` before `remove`.
 _PROTOCOL = frozenset(
     (subject, role)
     for subject in (Subject.RECEIVER, Subject.RESULT)
@@ -44,7 +45,7 @@ class Brief(NamedTuple):
     api: str
     candidates: Sequence[Candidate]  # best first
     shared: Collection[int] = ()  # the labels of the slice steps that most of the pattern's uses have
-    telling: Sequence[int] = ()  # of those that set the pattern apart, strongest first
+    telling: Sequence[int] = ()  # the labels of the steps that set the pattern apart, strongest first
     maker: str = ""  # how the corpus most often makes the receiver
 
 
@@ -97,7 +98,7 @@ def best_example(search: Search[Any], brief: Brief) -> Chosen | None:
 
 
 def drafts(site: Site, sliced: Slice, brief: Brief) -> Iterator[tuple[str, Draft, dict[str, float]]]:
-    """Each with the name of its excerpt, and its traits."""
+    """For each excerpt of one use: its name, the unmasked draft, and the draft's traits."""
     outline = Outline(site, library_of(call_of(site.calls[0]).target, site.language, brief.api))
     for name, excerpt in excerpts(outline, _nodes_to_show(sliced, brief)).items():
         draft = write(excerpt, brief.api)

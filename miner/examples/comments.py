@@ -10,7 +10,10 @@ from apimine.languages.style import Style
 MOST_LINES = 3  # of one comment
 
 _PROSE = re.compile(r"(?://|#) ?[A-Za-z(][^=;{}<>@]{2,100}")
-_REMINDER = re.compile(r"(?i)\b(?:todo|fixme|xxx|hack|noqa|pylint|noinspection|nosec|bug|issue|see|https?)\b|\d{4}")
+# Notes for the project's maintainers or its tools. The last would switch our own formatter off.
+_REMINDER = re.compile(
+    r"(?i)\b(?:todo|fixme|xxx|hack|noqa|pylint|noinspection|nosec|bug|issue|see|https?)\b|\d{4}|\b(?:fmt|yapf):"
+)
 
 
 def start_with_comments(code: bytes, start: int, style: Style) -> int:
@@ -24,7 +27,7 @@ def start_with_comments(code: bytes, start: int, style: Style) -> int:
 
 
 def without_stray_comments(text: str, style: Style) -> str:
-    """A mark for a cut is no stray comment."""
+    """Keeps only the marks for cuts, and short prose on lines of its own above a shown statement."""
     code, edits = text.encode(), {}
     for run in _runs(code, style):
         lines = [code[start:end].decode(errors="replace").rstrip() for start, end in run]
@@ -33,7 +36,7 @@ def without_stray_comments(text: str, style: Style) -> str:
             _PROSE.fullmatch(each) and not _REMINDER.search(each) for each in lines
         )
         if indent.strip():
-            edits[run[0][0]] = run[-1][1], ""
+            edits[run[0][0]] = run[-1][1], " "  # the comment may be all that separates two tokens
         elif not is_prose or code[run[-1][1] :].lstrip().startswith(style.gap.encode()):
             edits[len(above)] = run[-1][1], ""
     return edited(code, (0, len(code)), edits)

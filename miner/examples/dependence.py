@@ -9,7 +9,7 @@ MOST_STATEMENTS = 60  # of one kind that are kept because they must be
 
 
 def missing(excerpt: Excerpt) -> Iterator[Place]:
-    """Some may be kept already. Keeping them can make others necessary."""
+    """The statements that the kept ones depend on. Some may be kept already, and keeping them can call for more."""
     for rule in (_jumps, _assignments, _changes, _loop_variables, _yields, _declarations):
         yield from rule(excerpt)
 

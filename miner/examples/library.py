@@ -39,7 +39,7 @@ class Library(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def library_of(called: form.Target, language: str, asked: str = "") -> Library:
-    """Of the API that was asked for, if the call is of a client's override of it."""
+    """The library that declares the called member; if that overrides the `asked` API, the library of that API."""
     depth = LANGUAGES[language].library_depth
     if called.origin == "platform":
         return Library(None, depth)

@@ -40,7 +40,7 @@ class Block:
 
 @dataclass(eq=False, repr=False)
 class Place:
-    """A statement. All that it says here is about its own text, without the blocks in it."""
+    """A statement in the outline. Its expressions, reads and assignments leave out those of the blocks inside it."""
 
     statement: form.Statement
     block: Block
@@ -213,7 +213,7 @@ def is_this(expression: form.Expression | None) -> bool:
 
 
 def initialises_base(use: form.Expression) -> bool:
-    """As `Thread.__init__(self)` does."""
+    """Whether it calls a base class's initialiser by name, as `Thread.__init__(self)` does."""
     return isinstance(use, form.Call) and use.target.name == "__init__" and any(map(is_this, use.arguments[:1]))
 
 

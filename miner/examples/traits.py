@@ -222,7 +222,7 @@ def of_draft(draft: Draft) -> dict[str, float]:
 
 
 def _shows_test_helper(draft: Draft) -> bool:
-    """Unless it is the very API that was asked about."""
+    """Whether the draft has an assertion or a fixture. False if the API that was asked about is one itself."""
     outline = draft.excerpt.outline
     style, call = outline.style, outline.calls[0]
     if style.test_helpers.search(f"{call.target.api}(".encode()):

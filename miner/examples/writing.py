@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import count
 from typing import NamedTuple
 
 from apimine.examples.comments import start_with_comments, without_stray_comments
@@ -16,8 +18,7 @@ from apimine.groum.traversal import walk
 from apimine.languages.style import Frame, Input
 from apimine.redaction import masks
 
-# A letter that no code has. It follows each called name through the formatter, to find the lines to mark.
-_MARK = "\u01c2"
+_FIRST_MARK = 0x1C2  # the code point of a rare letter
 _NAME = re.compile(rb"[\w$\x80-\xff]+")
 _SUPER = re.compile(rb"super(?:\s*\(.*\);?)?", re.DOTALL)
 _LONGEST_VALUE = 300  # bytes of a field's initial value
@@ -47,15 +48,21 @@ def finished(draft: Draft, note: str) -> Listing | None:
     code = style.formatted(without_stray_comments(draft.code, style))
     if code is None:
         return None
-    lines = [f"{style.comment} {note}"] * bool(note) + code.split("\n")
-    lines[:0] = [""] * bool(draft.imports and style.needs_space_above(code))
-    marked = tuple(number for number, line in enumerate(lines, 1) if _MARK in line)
-    return Listing("\n".join(lines).replace(_MARK, ""), marked)
+    above = [""] * bool(draft.imports and style.needs_space_above(code)) + [f"{style.comment} {note}"] * bool(note)
+    mark = _mark(draft.excerpt.outline.site.code)
+    marked = tuple(number for number, line in enumerate(code.split("\n"), len(above) + 1) if mark in line)
+    return Listing("\n".join([*above, code.replace(mark, "")]), marked)
+
+
+@lru_cache(maxsize=8)
+def _mark(code: bytes) -> str:
+    """A letter that the file lacks. It follows each called name through the formatter, to find the lines to mark."""
+    return next(letter for letter in map(chr, count(_FIRST_MARK)) if letter.isalpha() and letter.encode() not in code)
 
 
 @dataclass
 class _Source:
-    """The `Source` of one draft."""
+    """Implements `languages.style.Source`: quotes the mined file for one draft, and notes the names that it uses."""
 
     outline: Outline
     with_masks: bool
@@ -121,16 +128,13 @@ class _Writer:
         for call in set(self.outline.calls).intersection(self.expressions):
             if name := _NAME.match(self.code, call.at):
                 end, text = edits.get(call.at, (name.end(), name[0].decode(errors="replace")))
-                edits[call.at] = end, text + _MARK
+                edits[call.at] = end, text + _mark(self.code)
         for block in excerpt.blocks:
             for run in excerpt.cuts(block):
                 if extent[0] < run[0].start < extent[1]:
                     edits[run[0].start] = run[-1].end, self.cut(block, run)
-        edits.update(
-            {shown[0].start: (shown[0].start + 2, "")}
-            if self.code.startswith(b"elif", shown[0].start) and shown[0].kind == "if"
-            else {}
-        )
+        if shown[0].kind == "if" and self.code.startswith(b"elif", shown[0].start):
+            edits[shown[0].start] = shown[0].start + len("el"), ""  # without its `if`, an `elif` becomes one
         lines = [edited(self.code, extent, edits)]
         # The other statements of a module or a class are no more a cut than the other functions of a file.
         if self.function.heading.kind in ("function", "constructor") or top.owner:
@@ -232,7 +236,10 @@ class _Writer:
         fields[needed.variable] = needed._replace(value=span)
 
     def unguarded(self) -> Iterator[tuple[form.Call, list[form.Type]]]:
-        """Also notes a handler that the cuts have left with nothing to catch, since that does not compile."""
+        """Each shown call outside a closure, with the types that the shown handlers around it catch.
+
+        A handler that the cuts leave with nothing to catch does not compile, so its type counts as a local name.
+        """
         guarded: dict[Place, list[form.Call]] = {place: [] for place in self.excerpt.kept if place.kind == "try"}
         for place in self.excerpt.in_order:
             blocks = place.block.lineage[len(self.excerpt.top.lineage) :]

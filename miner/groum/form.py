@@ -89,7 +89,6 @@ class Call(Expression):
     # The type that each argument must have; empty unless the analysis is detailed and the overload known.
     expected: Sequence[Type | None] = ()
     passes_on: Expression | None = None  # the argument that is its value, if it is there only for a type checker
-    gives_none: bool = False  # whether it is known to give Python's `None`, which has no `type`
 
 
 @dataclass(slots=True, eq=False)

@@ -135,6 +135,4 @@ def _profile(evidence: Evidence, is_member: np.typing.NDArray[np.bool_]) -> Prof
     for column in np.flatnonzero((inside >= MOST) & (strength > 0) & (columns.kinds[weighted.chosen] != SUBTREE)):
         ends = int(columns.sources[weighted.chosen[column]]), int(columns.targets[weighted.chosen[column]])
         telling[ends] = max(telling.get(ends, 0), round(float(strength[column]), 6))
-    return Profile(
-        dict(zip(labels[is_shared].tolist(), (holders[is_shared] / len(slices)).tolist(), strict=True)), telling
-    )
+    return Profile(frozenset(labels[is_shared].tolist()), telling)

@@ -62,10 +62,15 @@ def with_examples(
     executor: Executor,
     is_pinned: Callable[[Member], bool] = lambda _: False,
     is_hidden: Callable[[Member], bool] = lambda _: False,
+    may_name_maker: bool = True,
 ) -> list[Group]:
-    """Largest first. A pinned member is its cluster's example, and a hidden one never is."""
+    """Largest first. A pinned member is its cluster's example, and a hidden one never is.
+
+    With `may_name_maker`, an example that lacks its receiver says how the other uses mostly make one.
+    """
     clusters = [members for members in clusters if not all(map(is_hidden, members))]
-    maker = Tally([member.usage for members in clusters for member in filterfalse(is_hidden, members)]).usual_maker()
+    visible = [member.usage for members in clusters for member in filterfalse(is_hidden, members)]
+    maker = Tally(visible).usual_maker() if may_name_maker else ""
     finalists: list[list[Member]] = []
     jobs = []
     for members in clusters:
@@ -109,7 +114,7 @@ def brief_of(api: str, candidates: Sequence[Candidate], profile: Profile | None,
     if profile is None:
         return Brief(api, candidates, maker=maker)
     telling = sorted(profile.telling, key=lambda ends: -profile.telling[ends])
-    return Brief(api, candidates, frozenset(profile.shared), [target for _, target in telling], maker)
+    return Brief(api, candidates, profile.shared, [target for _, target in telling], maker)
 
 
 def _make(search: Search[Described], job: tuple[Brief, Profile | None]) -> Outcome | None:

@@ -51,7 +51,7 @@ def idiom_of(
 
 
 def _is_written(expression: form.Expression, call: form.Call) -> bool:
-    """Unlike the operations that only the shared form has, such as taking each element in a loop."""
+    """Whether an idiom can quote it: no closure, and no implicit operation such as taking a loop's next element."""
     is_implicit = isinstance(expression, form.Operation) and expression.operator in ("each", "enter", "other", "part")
     return expression is call or not (is_implicit or isinstance(expression, form.Closure))
 

@@ -10,7 +10,7 @@ from apimine.patterns.description import Described
 class Profile(NamedTuple):
     """What the members of one cluster have in common. Steps are known by their labels."""
 
-    shared: Mapping[int, float]  # the steps that most have, with their shares
+    shared: frozenset[int]  # the steps that most have
     # How well a step, or one step below another, tells the cluster from the API's other uses.
     telling: Mapping[tuple[int, int], float]
 

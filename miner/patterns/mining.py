@@ -75,9 +75,10 @@ def grouped(
     is_pinned: Callable[[Member], bool] = lambda _: False,
     is_hidden: Callable[[Member], bool] = lambda _: False,
     method: Method = DEFAULT,
+    may_name_maker: bool = True,
 ) -> list[Group]:
     """The patterns, largest first. A pinned member is its cluster's example, and a hidden one never is."""
-    groups = with_examples(found, clusters, method, executor, is_pinned, is_hidden)
+    groups = with_examples(found, clusters, method, executor, is_pinned, is_hidden, may_name_maker)
     return groups if request.patterns or method.shows_all else worth_showing(groups, is_pinned)
 
 

@@ -127,7 +127,7 @@ def _type(step: Step, _: Node, above: Sequence[Step]) -> str:
 
 
 def _is_telling(type: str) -> bool:
-    """Unlike a primitive or a built-in."""
+    """Whether a type is worth naming in a title, as an array or a class is, but no primitive, `Object` or `String`."""
     return type.endswith("[]") or (type.rpartition(".")[2][:1].isupper() and type not in ("Object", "String"))
 
 

@@ -57,7 +57,7 @@ class Tally:
         return kept
 
     def _in_several_files(self, topic: Topic) -> set[str]:
-        """A literal that only one file has is that project's own business."""
+        """The facts that two or more files have. A literal of a single file says nothing about the API."""
         pairs = {
             (fact, usage.file) for usage in self._usages for fact in usage.description.facts if fact.topic is topic
         }

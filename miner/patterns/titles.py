@@ -31,14 +31,16 @@ _SENTENCE = re.compile(r"[A-Za-z][\w ,'/-]+")
 
 
 class Option(NamedTuple):
+    """A possible title, with the traits by which it is ranked."""
+
     text: str
     traits: dict[str, float]
     shape: str = ""  # of its idiom, without the names of variables
-    phrase: str = ""  # its first
+    phrase: str = ""  # the first phrase in the text, if any
 
 
 class _Purpose(NamedTuple):
-    source: str
+    source: str  # `function` for its name, `summary` or `comment`
     words: list[str]
 
 
@@ -54,6 +56,7 @@ def telling_steps(chosen: Chosen, profile: Profile | None) -> dict[int, float]:
 
 
 def options(chosen: Chosen, profile: Profile | None) -> list[Option]:
+    """Every title that the example could get: plain, its idiom alone, a phrase, a purpose, or purpose and phrase."""
     sliced, excerpt = chosen.slice, chosen.draft.excerpt
     strengths = telling_steps(chosen, profile)
     best = max(strengths.values(), default=0)
@@ -148,24 +151,27 @@ def _purposes(chosen: Chosen) -> Iterator[_Purpose]:
     site, function = outline.site, outline.site.function
     if function.heading.kind == "function":
         if not function.name.startswith("__"):
-            yield from _named("function", function.name.removeprefix("test"))
+            yield from _of_name(function.name)
         summary, _ = front_end(site.language).describe(site.code, function.start, function.end)
-        yield from _said("summary", mask_prose(summary))
+        yield from _of_sentence("summary", mask_prose(summary))
     lines, mark = chosen.body.code.split("\n"), outline.style.comment
     above = [line.strip() for line in lines[: chosen.body.marked[0] - 1][-3:]] if chosen.body.marked else []
     for comment in [line for line in above if line.startswith(mark)][-1:]:
-        yield from _said("comment", comment.removeprefix(mark))
+        yield from _of_sentence("comment", comment.removeprefix(mark))
 
 
-def _named(source: str, identifier: str) -> Iterator[_Purpose]:
+def _of_name(name: str) -> Iterator[_Purpose]:
+    """The words in a function's name, without a leading `test`."""
+    identifier = re.sub(r"^test(?![a-z])", "", name)
     words = [
         word if word.isupper() and not identifier.isupper() else word.lower() for word in _WORD.findall(identifier)
     ]
     if len("".join(words)) > 3 and len(words) <= _MOST_WORDS:
-        yield _Purpose(source, words)
+        yield _Purpose("function", words)
 
 
-def _said(source: str, sentence: str) -> Iterator[_Purpose]:
+def _of_sentence(source: str, sentence: str) -> Iterator[_Purpose]:
+    """The words of a docstring's summary or of a comment, if it is short and plain."""
     plain = sentence.strip().rstrip(".:")
     if _SENTENCE.fullmatch(plain) and 1 < len(plain.split()) <= _MOST_WORDS:
         yield _Purpose(source, plain.split())

@@ -84,7 +84,12 @@ _source = lru_cache(maxsize=8)(Source)  # an example asks for its function and t
 
 
 def _flow(source: Source, functions: Iterable[Function]) -> Flow:
-    return Flow(source, {call.at: call.target.parameter_names for function in functions for call in function.calls})
+    return Flow(source, _parameter_names(*functions))
+
+
+@lru_cache(maxsize=2)  # a summary asks once for each literal of a function
+def _parameter_names(*functions: Function) -> dict[int, tuple[str, ...]]:
+    return {call.at: call.target.parameter_names for function in functions for call in function.calls}
 
 
 def _edits(flow: Flow, start: int, end: int) -> Edits:

@@ -94,6 +94,7 @@ class Source:
         self.root = vocabulary_of(language).parse(code)
         self._parents: dict[Node, Node | None] = {}
         self._names: dict[Node, dict[str, list[int]]] = {}
+        self._definitions: dict[str, list[Node]] = {}
 
     def text_of(self, node: Node) -> str:
         return self.text[node.start_byte : node.end_byte]
@@ -237,8 +238,13 @@ class Source:
                 return value
         return node
 
-    def definitions(self, name: str) -> Iterator[Node]:
+    def definitions(self, name: str) -> list[Node]:
         """The functions and constructors of this name in the file. A data class stands for its constructor."""
+        if name not in self._definitions:
+            self._definitions[name] = list(self._find_definitions(name))
+        return self._definitions[name]
+
+    def _find_definitions(self, name: str) -> Iterator[Node]:
         for node in self.occurrences(name, self.root):
             owner = node.parent
             if owner and owner.type == "class_definition":

@@ -76,6 +76,8 @@ class Recipe:
             Executor(1),
             lambda member: id(member.usage) in pinned,
             lambda member: id(member.usage) in hidden,
+            # Which uses belong to a hidden pattern is known only once the examples are written.
+            may_name_maker=not any(map(rules.hides_pattern, found.usages)),
         )
         notes = list(rules.notes(found.api, found.usages, hidden))
         if pinned - {id(group.shown.usage) for group in groups}:

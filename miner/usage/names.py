@@ -8,6 +8,7 @@ from apimine.languages import LANGUAGES
 
 _IDENTIFIER = re.compile(rb"[A-Za-z][A-Za-z_]+")
 _WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Za-z][a-z]+")
+_SINGLE_QUOTED = re.compile(r"[A-Za-z]*('{3}|')[^']*\1")  # with no apostrophe inside
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|(?<!s)s)$")
 
 
@@ -44,7 +45,7 @@ def overload_of(target: form.Target) -> str:
 def double_quoted(constant: form.Constant) -> str:
     """One spelling for `''` and `""`."""
     is_text = constant.kind == "string" and not (constant.type and constant.type.name == "char")
-    is_plain = '"' not in constant.text and "\\'" not in constant.text
+    is_plain = '"' not in constant.text and _SINGLE_QUOTED.fullmatch(constant.text)
     return constant.text.replace("'", '"') if is_text and is_plain else constant.text
 
 

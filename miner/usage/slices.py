@@ -21,11 +21,8 @@ class PackedSlice(NamedTuple):
     parents: bytes  # int16
 
 
-KINDS = 2 * len(Subject) * len(Role)
-
-
 def kind_of(step: Step) -> int:
-    """All of a step but its name, as one number below `KINDS`."""
+    """All of a step but its name, as one number."""
     return (step.role * len(Subject) + step.subject) * 2 + step.is_local
 
 

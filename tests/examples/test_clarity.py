@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from examples.examples_support import example, mine
 
 from apimine.report import wording
@@ -48,3 +49,23 @@ def test_the_typical_calls_do_not_repeat_the_marked_line(tmp_path):
     (pattern,) = mine(tmp_path, "json.loads", "python", text).patterns
     assert {call.name for call in pattern.before} == {"str", "os.getenv"}
     assert [call.name for call in wording.typical_calls(pattern)["before"]] == ["os.getenv"]
+
+
+@pytest.mark.parametrize(
+    ("body", "shown"),
+    [("return/* why */s.trim();", "return s.trim();"), ("return s.trim() + -/* why */-1;", "- -1;")],
+)
+def test_a_dropped_comment_does_not_join_its_neighbours(tmp_path, body, shown):
+    assert shown in example(tmp_path, "String.trim", "java", f"class A {{ String f(String s) {{ {body} }} }}").code
+
+
+def test_a_comment_cannot_switch_the_formatter_off(tmp_path):
+    code = "import json\ndef f(a):\n  # fmt: off\n  x = [a,\n   2]\n  return json.dumps(x)\n"
+    assert "def f(a):\n    x = [a, 2]\n" in example(tmp_path, "json.dumps", "python", code).code
+
+
+def test_any_letter_may_stand_in_the_code(tmp_path):
+    code = 'import json\ndef f():\n    people = "\u01c2Khomani \u01c3Kung"\n    return json.dumps(people)\n'
+    shown = example(tmp_path, "json.dumps", "python", code)
+    assert '"\u01c2Khomani \u01c3Kung"' in shown.code
+    assert [shown.code.split("\n")[line - 1] for line in shown.marked] == ["    return json.dumps(people)"]

@@ -5,6 +5,8 @@ from examples.examples_support import example, mine
 
 import apimine
 from apimine.examples import choice
+from apimine.languages.python import style as python_style
+from apimine.redaction.syntax import Source
 
 READ = "import java.io.*; class A {{ void f(Reader in, int n) throws Exception {{ {} }} }}"
 
@@ -62,3 +64,27 @@ def _folder(path, texts):
     for number, text in enumerate(texts):
         (path / f"m{number}.py").write_text(text)
     return path
+
+
+DUMPS = "import json\ndef f(a):\n    return json.dumps(a)\n"
+
+
+def test_the_users_settings_for_ruff_change_nothing(tmp_path, monkeypatch):
+    monkeypatch.setenv("RUFF_OUTPUT_FORMAT", "text")  # older versions took this, and newer ones refuse to start
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "ruff.toml").write_text("indent-width = 2")
+    assert "\n    return json.dumps(a)" in example(tmp_path, "json.dumps", "python", DUMPS).code
+
+
+def test_a_formatter_that_cannot_start_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(python_style, "_ruff", lambda: str(tmp_path / "ruff"))
+    with pytest.raises(apimine.ApimineError, match="reinstall"):
+        example(tmp_path, "json.dumps", "python", DUMPS)
+
+
+def test_many_calls_with_literals_do_not_each_search_the_file(tmp_path, monkeypatch):
+    occurrences, names = Source.occurrences, []
+    monkeypatch.setattr(Source, "occurrences", lambda *given: names.append(given[1]) or occurrences(*given))
+    code = "class A { void f(StringBuilder b) {" + 'b.append("a");' * 200 + "} }"
+    assert mine(tmp_path, "StringBuilder.append", "java", code).uses == 200
+    assert names.count("append") == 1

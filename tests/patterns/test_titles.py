@@ -6,7 +6,7 @@ from examples.examples_support import mine
 
 import apimine
 from apimine.corpora.defaults import sample
-from apimine.patterns.titles import Option, titles
+from apimine.patterns.titles import Option, _of_name, titles
 
 RUN = "import subprocess\ndef f{number}(command, n):\n    {body}"
 
@@ -88,3 +88,14 @@ def test_python_makes_an_object_without_new(tmp_path):
     template = "import io, json\ndef f{number}(data):\n    {body}"
     (pattern,) = answer(tmp_path, "json.load", "python", template, ["return json.load(io.BytesIO(data))"]).patterns
     assert [entry.name for entry in pattern.before] == ["BytesIO"]
+
+
+def test_a_title_keeps_an_apostrophe_in_a_literal(tmp_path):
+    (pattern,) = mine(tmp_path, "json.dumps", "python", "import json\njson.dumps('''it's''')").patterns
+    assert "it's" in pattern.title
+
+
+def test_only_a_whole_word_test_is_taken_off_a_name():
+    names = ("test_read_file", "testReadFile", "testament_file")
+    words = [purpose.words for name in names for purpose in _of_name(name)]
+    assert words == [["read", "file"], ["read", "file"], ["testament", "file"]]

@@ -73,7 +73,7 @@ def _examples(view, file, wanted):
             site = Site(view.language, view.text(file), function, groum, nodes)
             Describer()(site)
             sliced, api = slice_of(site), wanted.target.api
-            profile = Profile(dict.fromkeys(sliced.labels, 1), {(label, label): 1 for label in sliced.labels[::3]})
+            profile = Profile(frozenset(sliced.labels), {(label, label): 1 for label in sliced.labels[::3]})
             for _, draft, _ in choice.drafts(site, sliced, choice.Brief(api, [], sliced.labels, sliced.labels[::3])):
                 if body := writing.finished(writing.write(draft.excerpt, api, with_masks=True), ""):
                     chosen = choice.Chosen(0, {}, draft, sliced, body, ())

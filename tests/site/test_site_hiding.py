@@ -160,3 +160,22 @@ def test_a_prefix_of_another_language_is_not_taken_for_a_slip(corpus, project):
     python_corpus(corpus / "python")
     write(project, {"apimine.toml": '[site]\nhide = ["kitchen.Pot", "kitchen.Pto"]'})
     assert re.findall("hide names ([^,]+)", build(corpus).stderr) == ["kitchen.Pto"]
+
+
+def test_a_hidden_pattern_does_not_say_how_to_get_the_receiver(project):
+    made = """import java.security.*;
+    class Made# { void sum#(java.util.List<byte[]> parts) throws Exception {
+        MessageDigest digest = MessageDigest.getInstance("covert");
+        for (byte[] part : parts) { try { digest.update(part, 0, #); } finally { digest.reset(); } }
+    } }"""
+    given = "class Given# { void add#(java.security.MessageDigest digest) { digest.update((byte) #); } }"
+    for name, text in (("Made", made), ("Given", given)):
+        write(project / "code", {f"{name}{number}.java": text.replace("#", number) for number in "123456"})
+    api, pin = "java.security.MessageDigest.update", ("MessageDigest.update", "Given1.java", "pin = true")
+    rules(project, pin)
+    build("code", api)
+    assert "one way to get digest" in pages(project / "site", api)
+    rules(project, pin, ("MessageDigest.update", "Made1.java", 'hide = "pattern"'))
+    build("code", api)
+    assert "Made" not in pages(project / "site", api)
+    assert "covert" not in pages(project / "site", api)

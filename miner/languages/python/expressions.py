@@ -34,7 +34,6 @@ from apimine.languages.python.values import (
     Overloads,
     Scope,
     Value,
-    is_none,
     join,
     present,
 )
@@ -131,9 +130,7 @@ class Expressions(Frames):
         if given and self.inference.is_cast(function):
             call.passes_on = arguments[1] if keywords == ["", ""] else None
             return self.holding(call, self.inference.annotation(terms.term(given[0][1]), self.frame))
-        value = self.inference.call(function, values, self.frame)
-        call.gives_none = is_none(value)
-        return self.holding(call, value)
+        return self.holding(call, self.inference.call(function, values, self.frame))
 
     def _callee(self, node: Node) -> tuple[Target, int, Expression | None, Value]:
         if node.type == "attribute":

@@ -1,10 +1,12 @@
 """How Python examples are written."""
 
+import os
 import re
 import subprocess
 from collections.abc import Collection, Sequence
 from functools import cache
 
+from apimine.errors import ApimineError
 from apimine.groum.form import Call, Function, Statement, Type, WrittenParameter
 from apimine.languages.python.syntax import parse
 from apimine.languages.python.targets import PythonType
@@ -67,8 +69,15 @@ class _PythonStyle:
         return "\n".join([*constants, opening, *inner, *(step + line for line in lines), body])
 
     def formatted(self, code: str) -> str | None:
-        command = [_ruff(), "format", "--isolated", "--no-cache", "--config", "format.skip-magic-trailing-comma=true"]
-        done = subprocess.run([*command, "-"], input=code.encode(), capture_output=True, check=False)
+        # `--isolated` ignores ruff's configuration files, but not its environment variables.
+        environment = {name: value for name, value in os.environ.items() if not name.startswith("RUFF_")}
+        options = ["--isolated", "--no-cache", "--config", "format.skip-magic-trailing-comma=true"]
+        try:
+            command = [_ruff(), "format", *options, "-"]
+            done = subprocess.run(command, input=code.encode(), env=environment, capture_output=True, check=False)
+        except (ImportError, OSError) as error:
+            reason = str(error).partition("\n")[0].rstrip(":")
+            raise ApimineError(f"cannot run ruff, which formats Python examples; reinstall it ({reason})") from error
         return None if done.returncode else done.stdout.decode().replace("\r\n", "\n").strip("\n")
 
     def needs_space_above(self, code: str) -> bool:
@@ -101,10 +110,11 @@ def _unindented(statements: str) -> str:
     """Takes the first line's indentation off every line that does not start inside a string."""
     indent = statements[: len(statements) - len(statements.lstrip(" \t"))]
     block = f"if 1:\n{statements}".encode()
-    strings = [range(start + 1, end) for start, end, is_comment in STYLE.texts(block) if not is_comment]
+    strings = [(start, end) for start, end, is_comment in STYLE.texts(block) if not is_comment]
+    inside = {at + 1 for start, end in strings for at in range(start, end) if block[at] == ord("\n")}
 
     def kept(found: re.Match[bytes]) -> bytes:
-        return found[0] * any(found.start() in string for string in strings)
+        return found[0] * (found.start() in inside)
 
     return re.sub(f"(?m)^{indent}".encode(), kept, block).decode().partition("\n")[2]
 
