@@ -15,10 +15,12 @@ class Made(NamedTuple):
     function: Listing
     calls: tuple[str, ...]  # the APIs that the body calls
     groum: Graph
+    field_values: tuple[form.Span, ...]  # the initial values that the body quotes from elsewhere in the file
 
 
 def made_of(chosen: Chosen) -> Made:
     excerpt = chosen.draft.excerpt
     calls = {each.target.api for place in excerpt.kept for each in place.expressions if isinstance(each, form.Call)}
     function = whole_function(excerpt.outline.site)
-    return Made(chosen.body, chosen.imports, function, tuple(sorted(calls)), shown_graph(excerpt))
+    values = tuple(field.value for field in chosen.draft.frame.fields if field.value)
+    return Made(chosen.body, chosen.imports, function, tuple(sorted(calls)), shown_graph(excerpt), values)

@@ -52,20 +52,22 @@ class Recipe:
         named = list(filter(self.rules.hides, clustered.found.usages))
         hidden = set(map(id, named))
         while True:
-            entry, shown = self._entry(clustered, hidden)
+            entry, groups = self._entry(clustered, hidden)
             # An example comes with its whole function. A script's top level may enclose a hidden function.
+            # It may also quote the initial value of a field, which can be a hidden use.
             examples = [section.pattern.example for section in entry.sections]
             revealing = {
-                id(usage)
-                for usage, example in zip(shown, examples, strict=True)
-                if any(other.file == usage.file and _encloses(example, other) for other in named)
+                id(group.shown.usage)
+                for group, example in zip(groups, examples, strict=True)
+                for other in named
+                if other.file == group.shown.usage.file and (_encloses(example, other) or _quotes(group, other))
             }
             if not revealing:
                 return entry
             hidden |= revealing
 
-    def _entry(self, clustered: Clustered, hidden: Set[int]) -> tuple[Entry, list[Usage[Described]]]:
-        """The entry, and the usages that are its examples."""
+    def _entry(self, clustered: Clustered, hidden: Set[int]) -> tuple[Entry, list[Group]]:
+        """The entry, and the group of each of its sections."""
         found, rules, corpora = clustered.found, self.rules, clustered.found.search.view.corpora
         pins = rules.pinned([usage for usage in found.usages if id(usage) not in hidden])
         pinned = set(map(id, pins))
@@ -104,7 +106,7 @@ class Recipe:
             use = f"{group.shown.usage.file.path}#{group.shown.usage.function}"
             sections.append(Section(replace(pattern, title=title), anchor, use, spots, dict.fromkeys(others)))
         entry = Entry(answer, clustered.uses, clustered.projects, tuple(sections), tuple(notes))
-        return entry, [group.shown.usage for group in kept]
+        return entry, kept
 
     def _answer(self, clustered: Clustered, groups: Sequence[Group], unlisted: Set[int]) -> Answer:
         """Unlisted usages are counted, but no location, title or statistic comes from them."""
@@ -153,6 +155,11 @@ def _encloses(example: Example, usage: Usage[Described]) -> bool:
     """Whether the example's original function spans the line of a call of this usage, which is in the same file."""
     first = example.location.line - min(example.function.marked, default=1) + 1
     return any(first <= line <= first + example.function.code.count("\n") for line, _ in usage.places)
+
+
+def _quotes(group: Group, usage: Usage[Described]) -> bool:
+    """Whether a field's value in the group's example has a call of this usage, which is in the same file."""
+    return any(start <= at < end for start, end in group.outcome.made.field_values for at in usage.offsets)
 
 
 def _one_a_file(members: Sequence[tuple[Member, Location]]) -> list[Location]:

@@ -179,3 +179,18 @@ def test_a_hidden_pattern_does_not_say_how_to_get_the_receiver(project):
     build("code", api)
     assert "Made" not in pages(project / "site", api)
     assert "covert" not in pages(project / "site", api)
+
+
+def test_no_example_shows_a_hidden_use_as_the_value_of_its_field(project):
+    holder = """import json
+class A:
+    def __init__(self):
+        self.text = json.dumps("covert")
+    def wrapped(self):
+        return json.dumps(self.text)
+"""
+    write(project / "code", {"a.py": holder, "b.py": "import json\ndef plain(x):\n    return json.dumps(x)\n"})
+    rules(project, ("json.dumps", "a.py#__init__", "hide = true"), ("json.dumps", "a.py#wrapped", "pin = true"))
+    build("code", "json.dumps", "--min-uses=1")
+    assert "covert" not in pages(project / "site", "json.dumps")
+    assert "b.py#plain" in pages(project / "site", "json.dumps")
