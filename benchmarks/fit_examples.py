@@ -116,7 +116,12 @@ def draw(kind, projects, corpus, sheets, *apis):
 
 
 def collect(kind, sheets):
-    text = "".join(json.dumps(record) + "\n" for record in graded(sheets))
+    """New grades replace the earlier ones of the same APIs. The others stay."""
+    new = list(graded(sheets))
+    apis = {record["api"] for record in new}
+    text = "".join(
+        json.dumps(record) + "\n" for record in [*(r for r in grades_of(kind) if r["api"] not in apis), *new]
+    )
     (GRADES / f"{kind}.jsonl.gz").write_bytes(gzip.compress(text.encode(), mtime=0))
 
 

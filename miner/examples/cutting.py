@@ -70,11 +70,30 @@ def handling(outline: Outline) -> list[Place]:
             else:
                 is_needed = is_for_effect and (is_clean_up or (is_before and bool(value.inputs)))
             found += [place] * is_needed
+    if call_of(first).receiver:
+        places = [outline.place_of[user.statement] for user in _through_wrappers(_objects(first), first)]
+        found += [place for place in places if not place.excludes(anchor)]
     # What a `finally` clause undoes with the same API, such as the working directory or a system property.
     again = outline.site.groum.by_api[first.label][:MOST_STATEMENTS]
     return found + [
         outline.place_of[node.statement] for node in again if node.within and node.within.label == "FINALLY"
     ]
+
+
+def _through_wrappers(objects: list[Node], call: Node) -> Iterator[Node]:
+    """The constructors that wrap the objects before the call, and the calls on those wrappers until then.
+
+    A stream is filled, and a digest fed, through such a wrapper.
+    """
+    for value in objects:
+        for role, user in value.outputs[:MOST_STATEMENTS]:
+            is_wrapping = role != "receiver" and isinstance(user.source, form.Call) and user.source.target.name == "new"
+            if is_wrapping and user.index < call.index:
+                wrappers = _aliases([result for _, result in user.outputs])
+                uses = [each for wrapper in wrappers for each in wrapper.outputs[:MOST_STATEMENTS]]
+                yield user
+                yield from (each for role, each in uses if role == "receiver" and each.index < call.index)
+                yield from _through_wrappers(wrappers, call)
 
 
 def _objects(call: Node) -> list[Node]:

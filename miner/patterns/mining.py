@@ -26,6 +26,7 @@ from apimine.patterns.titles import titles
 from apimine.usage.facts import Topic
 
 THIN = 5  # uses; with fewer, the answer looks for a class that this one is handed to
+UNCOMMON_PATTERNS = 6
 
 
 def _cluster(usages: Sequence[Usage[Described]], count: int | None, device: str) -> Clusters:
@@ -47,17 +48,17 @@ def mine(request: Request, method: Method, scope: Scope, executor: Executor, not
 
 
 def explain(found: Found[Described], request: Request, method: Method, executor: Executor) -> Answer:
-    def patterns_of(usages: list[Usage[Described]]) -> list[Group]:
-        return grouped(
-            found, method.cluster(usages, request.patterns, request.device), request, executor, method=method
-        )
+    def patterns_of(usages: list[Usage[Described]], count: int | None) -> list[Group]:
+        clusters = method.cluster(usages, count, request.device)
+        return grouped(found, clusters, replace(request, patterns=count), executor, method=method)
 
     usages, left_out = fold(found)
-    groups = patterns_of(usages)
+    groups = patterns_of(usages, None if request.uncommon else request.patterns)
     if request.uncommon:
         if not (usages := _uncommon(usages, groups)):
             raise NoUsesError(f"Every use of {found.api} is in one of its patterns")
-        groups = patterns_of(usages)
+        # With a set number of patterns, no use is left over a second time.
+        groups = patterns_of(usages, request.patterns or UNCOMMON_PATTERNS)
     return assemble(found, usages, groups, left_out, request)
 
 

@@ -51,8 +51,14 @@ _fact = lru_cache(1 << 14)(Fact)  # one object for equal facts, which a pickle t
 
 
 def facts_of(site: Site, sliced: Slice) -> tuple[Fact, ...]:
-    """A fact stands once for each call that it is true of."""
+    """A fact stands once for each call that it is true of.
+
+    In the usage of a class, all calls on one object count for the arguments that made it, as they do for its pattern.
+    """
     shared = set(_companions(sliced))
+    if len({node.label for node in site.calls}) > 1:
+        makers = [call for call in map(call_of, site.calls) if call.receiver is None]
+        shared.update(_fact(Topic.ARGUMENT, text) for call in makers for text in _arguments(call, site) if text)
     facts: list[Fact] = []
     for node in site.calls:
         call = call_of(node)

@@ -43,6 +43,13 @@ def in_python(code):
             ["db.prepareStatement(", "query.setString(1, a)", "query.setString(2, b)"],
         ),
         (
+            "MessageDigest.digest",
+            """byte[] f(InputStream in, MessageDigest md) throws Exception { #
+            try (InputStream fed = new BufferedInputStream(new DigestInputStream(in, md))) {
+                while (fed.read() != -1) { } } # return md.digest(); }""",
+            ["new DigestInputStream(in, md)", "while (fed.read() != -1)"],
+        ),
+        (
             "Lock.lock",
             "final Lock lock = new ReentrantLock(); void f() { # lock.lock(); try { # } finally { lock.unlock(); } }",
             ["Lock lock = new ReentrantLock();", "} finally {", "lock.unlock();"],

@@ -1,6 +1,7 @@
 import json
 import math
 import random
+from importlib.resources import files
 
 import cupy_stand_in
 import networkx as nx
@@ -79,6 +80,16 @@ def test_the_long_tail_can_be_mined(tmp_path):
     corpus.write_text(corpus.read_text() + json.dumps({"id": "odd-0", "language": "java", "code": odd}))
     assert [use.source for use in apimine.mine("FileReader.read", corpus).uncommon] == ["odd-0"]
     assert [kinds(pattern) for pattern in apimine.mine("FileReader.read", corpus, uncommon=True).patterns] == [{"odd"}]
+
+
+def test_mining_the_long_tail_leaves_no_use_over():
+    corpus = str(files("apimine.corpora") / "sample")
+    apis = ("List.add", "String.length", "Map.put", "StringBuilder.append")
+    tails = {api: tail for api in apis if (tail := apimine.mine(api, corpus).uncommon)}
+    assert tails
+    for api, tail in tails.items():
+        patterns = apimine.mine(api, corpus, uncommon=True).patterns
+        assert sorted(use for pattern in patterns for use in pattern.members) == sorted(tail)
 
 
 def test_codekernel_ranks_by_the_formulas_of_the_paper(tmp_path):

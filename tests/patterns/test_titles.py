@@ -69,6 +69,18 @@ def test_a_keyword_counts_once_whatever_its_value_and_quotes_do_not_matter(tmp_p
     assert counts(found.summary.arguments) == {"cwd=…": 6, 'cwd=""': 4, "check=True": 6}
 
 
+def test_the_arguments_that_made_an_object_count_for_all_its_uses(tmp_path):
+    bodies = [f"p = subprocess.Popen(command{rest}); p.wait(); p.kill()" for rest in ("", ", cwd=n")]
+    found = answer(tmp_path, "subprocess.Popen", "python", RUN, bodies, 2)
+    assert counts(found.summary.arguments) == {"cwd=…": found.uses / 2}
+
+
+def test_a_chain_over_several_lines_is_one_idiom(tmp_path):
+    template = "class C{number} {{ int f(String s) {{ return s.\n    trim().\n    length(); }} }}"
+    [pattern] = answer(tmp_path, "String.length", "java", template, [""], 1).patterns
+    assert "s.trim().length()" in pattern.title
+
+
 def test_only_handlers_that_are_for_the_call_count(tmp_path):
     template = "import java.io.*; class A{number} {{ void f(String s, Reader in) {{ {body} }} }}"
     body = (
