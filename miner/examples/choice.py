@@ -2,9 +2,10 @@
 
 import logging
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from apimine.errors import SourcesChangedError
+from apimine.errors import ApimineError
 from apimine.examples import traits
 from apimine.examples.cutting import excerpts
 from apimine.examples.library import library_of
@@ -82,19 +83,24 @@ def best_example(search: Search[Any], brief: Brief) -> Chosen | None:
         forecast = score("use", candidate.traits) + candidate.preference
         if any(entry.total > forecast + HEADROOM for entry in ranked):
             continue
-        try:
+        with unless_it_fails(candidate):
             site = search.site(candidate.usage)
             sliced, known = slice_of(site), {**traits.first_look(site)._asdict(), **candidate.traits}
             for _, draft, found in drafts(site, sliced, brief):
                 total = score("draft", known | found) + candidate.preference + _policy(found)
                 ranked.append(_Ranked(round(total, 6), position, known | found, draft, sliced))
-        except SourcesChangedError:
-            raise
-        except Exception as error:  # mined code holds anything, and another candidate will do
-            logging.getLogger("apimine").debug(
-                "no example from %s: %r", candidate.usage.file.path, error, exc_info=True
-            )
     return _best_finished(ranked, brief)
+
+
+@contextmanager
+def unless_it_fails(candidate: Candidate) -> Iterator[None]:
+    """Skips the rest of the block if this use cannot be handled. Mined code holds anything, and another use will do."""
+    try:
+        yield
+    except ApimineError:
+        raise
+    except Exception as error:
+        logging.getLogger("apimine").debug("no example from %s: %r", candidate.usage.file.path, error, exc_info=True)
 
 
 def drafts(site: Site, sliced: Slice, brief: Brief) -> Iterator[tuple[str, Draft, dict[str, float]]]:
@@ -133,11 +139,12 @@ def _best_finished(ranked: list[_Ranked], brief: Brief) -> Chosen | None:
     for total, position, found, plain, sliced in sorted(ranked, key=lambda entry: -entry.total):
         if best and total <= best[0]:
             break
-        draft = write(plain.excerpt, brief.api, with_masks=True)
-        total += MASKED * draft.is_masked
-        if (not best or total > best[0]) and (body := finished(draft, added_note(draft, brief.maker))):
-            imports = tuple(draft.excerpt.outline.style.import_block(draft.imports))
-            best = total, Chosen(position, found, draft, sliced, body, imports)
+        with unless_it_fails(brief.candidates[position]):
+            draft = write(plain.excerpt, brief.api, with_masks=True)
+            total += MASKED * draft.is_masked
+            if (not best or total > best[0]) and (body := finished(draft, added_note(draft, brief.maker))):
+                imports = tuple(draft.excerpt.outline.style.import_block(draft.imports))
+                best = total, Chosen(position, found, draft, sliced, body, imports)
     if best is None:
         first = brief.candidates[0].usage.file.path
         logging.getLogger("apimine").warning("no example could be made of uses like that in %s", first)

@@ -1,7 +1,6 @@
 import json
 import math
 import random
-from importlib.resources import files
 
 import cupy_stand_in
 import networkx as nx
@@ -82,14 +81,17 @@ def test_the_long_tail_can_be_mined(tmp_path):
     assert [kinds(pattern) for pattern in apimine.mine("FileReader.read", corpus, uncommon=True).patterns] == [{"odd"}]
 
 
-def test_mining_the_long_tail_leaves_no_use_over():
-    corpus = str(files("apimine.corpora") / "sample")
-    apis = ("List.add", "String.length", "Map.put", "StringBuilder.append")
-    tails = {api: tail for api in apis if (tail := apimine.mine(api, corpus).uncommon)}
-    assert tails
-    for api, tail in tails.items():
-        patterns = apimine.mine(api, corpus, uncommon=True).patterns
-        assert sorted(use for pattern in patterns for use in pattern.members) == sorted(tail)
+def test_mining_the_long_tail_leaves_no_use_over(tmp_path):
+    corpus = snippets(tmp_path / "uses.jsonl", {"buffer": 200, "characters": 200})
+    odd = ["pool.execute(() -> call(r::read));", "own(a, r.read() ^ f(c));", "synchronized (x) { y[r.read()]++; }"]
+    for number, body in enumerate(odd):
+        code = f"void m(FileReader r, java.util.concurrent.Executor pool) {{ {body} }}"
+        row = json.dumps({"id": f"odd-{number}", "language": "java", "code": code})
+        corpus.write_text(f"{corpus.read_text()}{row}\n")
+    tail = apimine.mine("FileReader.read", corpus).uncommon
+    assert len(tail) > 1
+    patterns = apimine.mine("FileReader.read", corpus, uncommon=True).patterns
+    assert sorted(use for pattern in patterns for use in pattern.members) == sorted(tail)
 
 
 def test_codekernel_ranks_by_the_formulas_of_the_paper(tmp_path):
