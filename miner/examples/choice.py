@@ -32,6 +32,8 @@ _PROTOCOL = frozenset(
     for subject in (Subject.RECEIVER, Subject.RESULT)
     for role in (Role.CALLED_BEFORE, Role.CALLED_AFTER)
 )
+# A call such as `format_exc` or `rollback` depends on its handler, though no value flows between them.
+_HANDLERS = frozenset((Subject.SURROUNDINGS, Role.INSIDE, name) for name in ("CATCH", "FINALLY"))
 
 
 class Candidate(NamedTuple):
@@ -108,18 +110,19 @@ def drafts(site: Site, sliced: Slice, brief: Brief) -> Iterator[tuple[str, Draft
     outline = Outline(site, library_of(call_of(site.calls[0]).target, site.language, brief.api))
     for name, excerpt in excerpts(outline, _nodes_to_show(sliced, brief)).items():
         draft = write(excerpt, brief.api)
-        yield name, draft, traits.of_draft(draft)
+        yield name, draft, traits.of_draft(draft, brief.api)
 
 
 def _nodes_to_show(sliced: Slice, brief: Brief) -> list[Node]:
-    """The steps that define the pattern, and the calls on the same objects that most of its uses make."""
+    """The steps that define the pattern. Of those that most of its uses have, the protocol and the handler."""
     code = {at: step for at, step in enumerate(sliced.steps) if step.role not in WORD_ROLES and not step.is_local}
     positions = {sliced.labels[at]: at for at in reversed(code)}
     wanted = [positions[label] for label in brief.telling[:TELLING_STEPS] if label in positions]
     wanted += [
         at
         for at, step in code.items()
-        if sliced.labels[at] in brief.shared and step[:2] in _PROTOCOL and len(sliced.path(at)) == 2
+        if sliced.labels[at] in brief.shared
+        and (step[:3] in _HANDLERS or (step[:2] in _PROTOCOL and len(sliced.path(at)) == 2))
     ]
     return [sliced.nodes[step] for at in wanted for step in sliced.path(at) if sliced.nodes[step].kind != "data"]
 

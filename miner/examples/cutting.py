@@ -191,6 +191,15 @@ class _Cutter:
                 for place in block.places[:MOST_STATEMENTS]:
                     if not self.outline.is_incidental(place):
                         self.offer(place.subtree(), room - self.excerpt.lines)
+                # The project's own names may read better than an empty callback. The ranking decides.
+                if is_callback and self.width.keeps_queries and self.excerpt.kept.isdisjoint(block.places):
+                    body = [
+                        each
+                        for place in block.places
+                        if not self.outline.is_incidental(place)
+                        for each in place.subtree()
+                    ]
+                    self.offer(body, self.width.lines, must_be_portable=False)
 
     def given(self) -> Iterator[form.Variable]:
         """The variables in the calls' receivers and arguments."""

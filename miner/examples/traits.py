@@ -24,6 +24,12 @@ _PRIVATE_NAME = re.compile(r"(?<!def )\b_[a-zA-Z]\w*")
 _SUPPLIED = re.compile(r"= (?:/\* )?\.\.\.")
 _COMMENT = re.compile(r"(?m)^\s*(?://|#) ?[A-Za-z]")
 _OWN_ATTRIBUTE = re.compile(r"\b(?:self|cls)\.(\w+)")
+_NAME = re.compile(r"[A-Za-z_]\w*")
+_KEYWORDS = frozenset({"self", "new", "return", "int", "if"})
+_FORWARDED = re.compile(r"\*(?:args|kw)")
+_OPERATOR = re.compile(r" [-+*/%&|^]+ ")
+_CONDITIONAL = re.compile(r" \? |\S if .{1,200} else ")
+_TEST_NAME = re.compile(r"(?:def|void) _?test")
 
 
 class FirstLook(NamedTuple):
@@ -149,7 +155,7 @@ def of_place(path: str, is_test: bool, is_generated: bool) -> dict[str, float]:
     return {"is_test": is_test, "is_generated": is_generated, "is_teaching": bool(_TEACHING_PATH.search(path))}
 
 
-def of_draft(draft: Draft) -> dict[str, float]:
+def of_draft(draft: Draft, api: str) -> dict[str, float]:
     excerpt, frame = draft.excerpt, draft.frame
     outline, function = excerpt.outline, excerpt.outline.site.function
     call, anchor = outline.calls[0], outline.place_of[outline.site.calls[0].statement]
@@ -218,6 +224,23 @@ def of_draft(draft: Draft) -> dict[str, float]:
         "has_comment": bool(_COMMENT.search(draft.code)),
         "is_compiled": outline.style.is_compiled,
         "shows_test_helper": _shows_test_helper(draft),
+        **of_text(draft.code, draft.mark, api),
+    }
+
+
+def of_text(code: str, mark: str, api: str) -> dict[str, float]:
+    """Whether the code is about the call, or buries it. `mark` stands in the lines that have the call."""
+    lines = [line.strip() for line in code.split("\n") if len(line.strip()) > len("// ...")]
+    called = [line.replace(mark, "") for line in lines if mark in line]
+    names, plain = set(_NAME.findall(" ".join(called))) - _KEYWORDS, code.replace(mark, "")
+    owner = next((part for part in reversed(api.split(".")) if part[0].isupper()), "")
+    return {
+        "related_lines": _share([not names.isdisjoint(_NAME.findall(line.replace(mark, ""))) for line in lines]),
+        "class_unseen": owner not in plain,
+        "forwards_arguments": bool(_FORWARDED.search(plain)),
+        "operators": _few(len(_OPERATOR.findall(plain))),
+        "has_conditional": bool(_CONDITIONAL.search(plain)),
+        "is_named_test": bool(_TEST_NAME.search(plain)),
     }
 
 

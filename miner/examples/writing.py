@@ -36,6 +36,11 @@ class Draft(NamedTuple):
     placeholders: int
     is_masked: bool
 
+    @property
+    def mark(self) -> str:
+        """The letter that follows the name in each call of the API."""
+        return _mark(self.excerpt.outline.site.code)
+
 
 def write(excerpt: Excerpt, api: str, *, with_masks: bool = False) -> Draft:
     """Masking takes most of the time, and so is left out of the drafts that are only ranked."""
@@ -49,7 +54,7 @@ def finished(draft: Draft, note: str) -> Listing | None:
     if code is None:
         return None
     above = [""] * bool(draft.imports and style.needs_space_above(code)) + [f"{style.comment} {note}"] * bool(note)
-    mark = _mark(draft.excerpt.outline.site.code)
+    mark = draft.mark
     marked = tuple(number for number, line in enumerate(code.split("\n"), len(above) + 1) if mark in line)
     return Listing("\n".join([*above, code.replace(mark, "")]), marked)
 

@@ -16,7 +16,7 @@ SHORT, LONGEST = 62, 86  # characters
 
 _WORTH_ELIDING = {form.Constant: 24, form.Access: 24, form.Read: 20}  # a name or a literal says much for its length
 _SPACE = re.compile(
-    r"""("(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')|(?<=[(\[])\s+|(?<=[^.\d]\.)\s+|,?\s+(?=[)\]]|\.\w)|(\s+)"""
+    r"""("(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')|(?<=[(\[])\s+|(?<=[^.\d]\.)\s+|(?:,\s*\n)?\s*(?=[)\]])|\s+(?=\.\w)|(\s+)"""
 )
 _ELIDED_RUN = re.compile(rf"(?:\w+=)?{ANY_VALUE}(?:, (?:\w+=)?{ANY_VALUE})+")
 

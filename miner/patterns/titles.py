@@ -21,6 +21,9 @@ from apimine.usage.names import stem, words_of
 from apimine.usage.roles import WORD_ROLES, Role, Subject
 
 PLAIN = "Basic use"
+# The ranking is fitted to graders who saw all options at once. They accepted 58% of the titles that are code alone,
+# and graders who saw one title 19%. This is the difference in log odds.
+CODE_ALONE = -1.8
 
 _TELLING_STEPS = 4
 _WEAK = 0.3  # a step that tells less than this part of the best is left out
@@ -197,11 +200,15 @@ def in_context(offered: Sequence[Sequence[Option]]) -> list[list[Option]]:
     return [[placed(option, number) for option in found] for number, found in enumerate(offered)]
 
 
+def _aptness(option: Option) -> float:
+    return round(score("title", option.traits) + CODE_ALONE * option.text.startswith("`"), 6)
+
+
 def titles(offered: Sequence[Sequence[Option]]) -> list[str]:
     """The best option of each pattern that no earlier pattern has taken."""
     taken: list[str] = []
     for found in in_context(offered):
-        ranked = [option.text for option in sorted(found, key=lambda option: -round(score("title", option.traits), 6))]
+        ranked = [option.text for option in sorted(found, key=_aptness, reverse=True)]
         has_plain = any(text.startswith(PLAIN) for text in taken)
         free = [text for text in ranked if text not in taken and not (has_plain and text.startswith(PLAIN))]
         taken.append(free[0] if free else f"{ranked[0]} ({len(taken) + 1})")

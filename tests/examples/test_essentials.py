@@ -136,6 +136,14 @@ def test_python(tmp_path, api, source, needed):
     assert "noise" not in code
 
 
+def test_the_handler_that_most_uses_stand_in_is_shown(tmp_path):
+    body = "def f{}():\n #\n try:\n  #\n except OSError:\n  #\n  print(traceback.format_exc())\n  #"
+    texts = ["import traceback\n" + in_python(body.format(number)) + "\n  noise(f0)" * number for number in range(3)]
+    (pattern,) = mine(tmp_path, "traceback.format_exc", "python", *texts, patterns=1).patterns
+    assert "except OSError:" in pattern.example.code
+    assert "noise" not in pattern.example.code
+
+
 def test_a_receiver_from_nowhere_gets_the_way_that_other_code_makes_one(tmp_path):
     given = "byte[] sum(MessageDigest md, byte[] data) { md.update(data); return md.digest(); }"
     made = """void f() throws Exception {

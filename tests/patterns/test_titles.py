@@ -75,6 +75,11 @@ def test_the_arguments_that_made_an_object_count_for_all_its_uses(tmp_path):
     assert counts(found.summary.arguments) == {"cwd=…": found.uses / 2}
 
 
+def test_an_idiom_keeps_the_comma_of_a_tuple(tmp_path):
+    [pattern] = answer(tmp_path, "subprocess.run", "python", RUN, ["subprocess.run((n, ))"], 1).patterns
+    assert "run((n,))" in pattern.title
+
+
 def test_a_chain_over_several_lines_is_one_idiom(tmp_path):
     template = "class C{number} {{ int f(String s) {{ return s.\n    trim().\n    length(); }} }}"
     [pattern] = answer(tmp_path, "String.length", "java", template, [""], 1).patterns
