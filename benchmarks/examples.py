@@ -1,6 +1,6 @@
 """The quality of examples, in the default view.
 
-    python benchmarks/examples.py draw PROJECTS SHEETS [--apis 60] [--seed 0]
+    python benchmarks/examples.py draw PROJECTS SHEETS [--apis 60] [--seed 0] [--skip 0]
     python benchmarks/examples.py score SHEETS [--keep FILE]
     python benchmarks/examples.py check java|python CORPUS... [--apis 60] [--seed 0] [--errors]
 
@@ -57,8 +57,9 @@ def write_answer(folder, answer):
 
 def draw(options):
     for corpus in CORPORA:
-        apis = random.Random(options.seed).sample(list(labels_of(corpus, "set-aside")), options.apis // len(CORPORA))
-        for answer in answers(scope_of(options.projects, corpus), apis):
+        skipped, wanted = options.skip // len(CORPORA), options.apis // len(CORPORA)
+        apis = random.Random(options.seed).sample(list(labels_of(corpus, "set-aside")), skipped + wanted)
+        for answer in answers(scope_of(options.projects, corpus), apis[skipped:]):
             write_answer(options.sheets, answer)
 
 
@@ -151,6 +152,7 @@ def main():
     commands = parser.add_subparsers(required=True)
     drawing, scoring, checking = map(commands.add_parser, ("draw", "score", "check"))
     drawing.add_argument("projects", type=Path)
+    drawing.add_argument("--skip", type=int, default=0, help="pass over so many APIs that were drawn before")
     checking.add_argument("language", choices=PLATFORMS)
     checking.add_argument("corpus", nargs="+")
     checking.add_argument("--errors", action="store_true", help="print the examples that fail")

@@ -63,6 +63,7 @@ class _PythonStyle:
             return "\n".join([*constants, *(line for line in lines if line not in _OF_METHODS), body])
         step = indent[0]
         inner = [*attributes, *(["def __init__(self):"] if initialiser else [])]
+        initialiser += [self.gap] * bool(initialiser)  # the rest of `__init__` may go on to set these objects up
         inner = [*(step + line for line in inner), *(2 * step + line for line in initialiser)]
         name = source.function.owner.rpartition(".")[2]
         opening = f"class {name}({_imported(frame.base, source)}):" if frame.base else f"class {name}:"
