@@ -1,12 +1,14 @@
 """The quality of examples, in the default view.
 
-    python benchmarks/examples.py draw PROJECTS SHEETS [--apis 60] [--seed 0] [--skip 0]
+    python benchmarks/examples.py draw PROJECTS SHEETS [--apis 60] [--seed 0]
     python benchmarks/examples.py score SHEETS [--keep FILE]
     python benchmarks/examples.py check java|python CORPUS... [--apis 60] [--seed 0] [--errors]
 
-`draw` writes the answers for set-aside APIs as sheets, half in each language. A grader who sees nothing else puts its
-verdicts beside them; `score` counts those. `check` has javac compile, or pyflakes check, the examples of the platform's
-own APIs, drawn in equal numbers from the rare, the common and the very common ones.
+`draw` writes sheets with the answers for widely used APIs that have no labels, half in each language. A grader who sees
+nothing else puts its verdicts beside them; `score` counts those.
+
+`check` has javac compile, or pyflakes check, the examples of the platform's own APIs, drawn in equal numbers from the
+rare, the common and the very common ones.
 """
 
 import argparse
@@ -23,18 +25,19 @@ from contextlib import closing
 from pathlib import Path
 
 from grading import graded, listing, source_of, write_sheet
-from labelled import CORPORA, found_in, labels_of, scope_of
+from labelled import CORPORA, SPLITS, found_in, labels_of, scope_of
 from pyflakes import checker, messages
 
-from apimine.index.calls import Tally, count_apis
+from apimine.index.calls import Tally, calls_in, count_apis
 from apimine.index.executor import Executor
 from apimine.index.scope import Scope
+from apimine.languages.java.classes import JDK
 from apimine.patterns.description import Describer
 from apimine.patterns.mining import DEFAULT, explain
 from apimine.patterns.request import Request
 
 BANDS = (range(5, 20), range(20, 100), range(100, 3000))  # numbers of uses
-PLATFORMS = {"java": {"java", "javax"}, "python": sys.stdlib_module_names}
+DRAWN_USES, FEWEST_PROJECTS = range(30, 3000), 5
 HIDDEN = re.compile(r"\._|\.(?:\w+_)?tests?\.")  # private, or part of a test suite
 
 
@@ -55,11 +58,24 @@ def write_answer(folder, answer):
     write_sheet(folder, answer.api, "\n".join(texts), records)
 
 
+def widely_used(scope):
+    uses, projects = Counter(), defaultdict(set)
+    with closing(Executor()) as executor:
+        for _, _, file, calls in calls_in(scope, executor, "", True, Tally(), [scope.view(scope.language)]):
+            for call in (call for call in calls if call.is_resolved and not call.is_internal):
+                uses[call.api] += 1
+                projects[call.api].add(file.project)
+    return {api for api in uses if uses[api] in DRAWN_USES and len(projects[api]) >= FEWEST_PROJECTS}
+
+
 def draw(options):
+    taken = {api for corpus in CORPORA for split in SPLITS for api in labels_of(corpus, split)}
     for corpus in CORPORA:
-        skipped, wanted = options.skip // len(CORPORA), options.apis // len(CORPORA)
-        apis = random.Random(options.seed).sample(list(labels_of(corpus, "set-aside")), skipped + wanted)
-        for answer in answers(scope_of(options.projects, corpus), apis[skipped:]):
+        scope = scope_of(options.projects, corpus)
+        free = sorted(api for api in widely_used(scope) - taken if not HIDDEN.search(api))
+        apis = random.Random(options.seed).sample(free, options.apis // len(CORPORA))
+        taken.update(apis)
+        for answer in answers(scope, apis):
             write_answer(options.sheets, answer)
 
 
@@ -137,11 +153,18 @@ def report(language, found, show_errors):
     print(f"{1 - len(errors) / len(rows):.1%} {'compile' if language == 'java' else 'have no undefined name'}")
 
 
+def is_platform(api, language):
+    if language == "python":
+        return api.partition(".")[0] in sys.stdlib_module_names
+    owner = JDK.qualified(api.rpartition(".")[0])
+    return bool(owner and owner.is_known)
+
+
 def check(options):
     scope, chance = Scope(options.corpus, options.language), random.Random(options.seed)
     with closing(Executor()) as executor:
         counts = count_apis(scope, executor, "", Tally())
-    counts = [each for each in counts if each.api.partition(".")[0] in PLATFORMS[options.language]]
+    counts = [each for each in counts if is_platform(each.api, options.language)]
     bands = [[each.api for each in counts if each.uses in band and not HIDDEN.search(each.api)] for band in BANDS]
     apis = [api for band in bands for api in chance.sample(band, min(len(band), options.apis // len(BANDS)))]
     report(options.language, list(answers(scope, apis)), options.errors)
@@ -152,8 +175,7 @@ def main():
     commands = parser.add_subparsers(required=True)
     drawing, scoring, checking = map(commands.add_parser, ("draw", "score", "check"))
     drawing.add_argument("projects", type=Path)
-    drawing.add_argument("--skip", type=int, default=0, help="pass over so many APIs that were drawn before")
-    checking.add_argument("language", choices=PLATFORMS)
+    checking.add_argument("language", choices=("java", "python"))
     checking.add_argument("corpus", nargs="+")
     checking.add_argument("--errors", action="store_true", help="print the examples that fail")
     scoring.add_argument("--keep", type=Path, help="also write the grades here")

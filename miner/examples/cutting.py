@@ -75,9 +75,9 @@ def handling(outline: Outline) -> list[Place]:
         found += [place for place in places if not place.excludes(anchor)]
     # What a `finally` clause undoes with the same API, such as the working directory or a system property.
     again = outline.site.groum.by_api[first.label][:MOST_STATEMENTS]
-    return found + [
-        outline.place_of[node.statement] for node in again if node.within and node.within.label == "FINALLY"
-    ]
+    undoing = [node for node in again if node.within and node.within.label == "FINALLY"]
+    undone = [node for node in again if first in undoing and node.index < first.index][-1:]
+    return found + [outline.place_of[node.statement] for node in (*undoing, *undone)]
 
 
 def _through_wrappers(objects: list[Node], call: Node) -> Iterator[Node]:

@@ -62,6 +62,10 @@ class Place:
         return self.statement.kind
 
     @property
+    def is_call_for_effect(self) -> bool:
+        return self.kind == "expression" and any(isinstance(each, form.Call) for each in self.statement.expressions)
+
+    @property
     def ancestors(self) -> list["Place"]:
         """Innermost first."""
         return [block.owner for block in reversed(self.block.lineage) if block.owner]

@@ -122,7 +122,9 @@ class _Writer:
             source.local_names |= self.outline.local_names(place)
         frame = self.frame()
         code = self.style.framed(frame, body, indent)
-        imports, names = frozenset(source.imports - {""}), frozenset(source.local_names)
+        # An import that is shown where it stands may be there for a reason, such as a test of the version.
+        imports = frozenset(source.imports.difference(["", *map(str.strip, body.split("\n"))]))
+        names = frozenset(source.local_names)
         return Draft(self.excerpt, code, imports, names, frame, self.gaps, self.placeholders, source.is_masked)
 
     def body(self, indent: str) -> str:
@@ -149,6 +151,10 @@ class _Writer:
             is_cut_after = any(block.places[-1].end > extent[1] for block in top.lineage)
             lines[:0] = [self.gap()] if before or top.owner else []
             lines += [self.gap()] if is_cut_after else []
+        elif self.function.heading.kind == "script":
+            # A script's earlier calls can set up global state, such as the current figure.
+            earlier = top.places[: top.places.index(shown[0])]
+            lines[:0] = [self.style.gap] * any(place.is_call_for_effect for place in earlier)
         if self.gives_value and self.style.is_compiled and not always_leaves(shown[-1].statement):
             lines.append(self.placeholder(False, self.function.returns))
         return f"\n{indent}".join(lines)

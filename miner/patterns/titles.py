@@ -21,9 +21,6 @@ from apimine.usage.names import stem, words_of
 from apimine.usage.roles import WORD_ROLES, Role, Subject
 
 PLAIN = "Basic use"
-# The ranking is fitted to graders who saw all options at once. They accepted 58% of the titles that are code alone,
-# and graders who saw one title 19%. This is the difference in log odds.
-CODE_ALONE = -1.8
 
 _TELLING_STEPS = 4
 _WEAK = 0.3  # a step that tells less than this part of the best is left out
@@ -201,7 +198,7 @@ def in_context(offered: Sequence[Sequence[Option]]) -> list[list[Option]]:
 
 
 def _aptness(option: Option) -> float:
-    return round(score("title", option.traits) + CODE_ALONE * option.text.startswith("`"), 6)
+    return round(score("title", option.traits), 6)
 
 
 def titles(offered: Sequence[Sequence[Option]]) -> list[str]:

@@ -144,6 +144,33 @@ def test_the_handler_that_most_uses_stand_in_is_shown(tmp_path):
     assert "noise" not in pattern.example.code
 
 
+def test_a_constant_that_loses_its_value_and_a_subclass_that_loses_its_members_say_so(tmp_path):
+    member = (
+        "static final String NAME = own(); class Job extends Thread { Job() { super(NAME); } public void run() {} }"
+    )
+    code = example(tmp_path, "Thread.new", "java", in_java(member + " static String own() { return null; }")).code
+    assert "String NAME = /* ... */ null;" in code
+    assert code.endswith("// ...\n}")
+
+
+def test_a_method_does_not_hide_the_function_that_it_calls(tmp_path):
+    source = "from copy import copy\nclass Box:\n def copy(self):\n  return copy(self)"
+    scope = {}
+    exec(example(tmp_path, "copy.copy", "python", source).code, scope)  # our own test input
+    assert isinstance(scope["Box"]().copy(), scope["Box"])
+
+
+def test_a_guarded_import_stays_where_it_is(tmp_path):
+    source = "import os\ndef f():\n if os.name == 'nt':\n  import winreg\n  return os.getenv(winreg.REG_SZ)"
+    code = example(tmp_path, "os.getenv", "python", source).code
+    assert code.count("import winreg") == 1
+
+
+def test_the_calls_that_a_script_makes_earlier_are_marked_as_cut(tmp_path):
+    code = example(tmp_path, "os.listdir", "python", in_python("#\nprint(os.listdir())")).code
+    assert code.endswith("...\nprint(os.listdir())")
+
+
 def test_a_receiver_from_nowhere_gets_the_way_that_other_code_makes_one(tmp_path):
     given = "byte[] sum(MessageDigest md, byte[] data) { md.update(data); return md.digest(); }"
     made = """void f() throws Exception {

@@ -45,7 +45,7 @@ class _JavaStyle:
         return "return;" if returns and returns.name == "void" else f"return {self.placeholder(returns)};"
 
     def placeholder(self, type: Type | None) -> str:
-        return f"{layout.HOLE} {_ZEROS.get(type.name, '0') if isinstance(type, Primitive) else 'null'}"
+        return _placeholder(type)
 
     def may_catch(self, caught: Type | None, calls: Sequence[Call]) -> bool:
         """javac refuses a handler for a checked exception that nothing in the `try` declares."""
@@ -84,6 +84,7 @@ class _JavaStyle:
         variables = [name for name in variables if name not in own]
         if kind == "constructor" or (kind not in ("script", "enum constant") and (frame.base or variables)):
             source.local_names.discard(function.owner)
+            lines += [self.gap] * bool(frame.base)  # such as the methods that a subclass must implement
             generic = f"<{', '.join(variables)}>" * bool(variables)
             lines = [f"class {function.owner.rpartition('.')[2]}{generic}{_parent(frame, spelling)} {{", *lines, "}"]
         source.imports |= spelling.imports
@@ -94,6 +95,10 @@ class _JavaStyle:
 
     def import_block(self, lines: Collection[str]) -> list[str]:
         return sorted(lines, key=lambda line: line.removesuffix(";"))
+
+
+def _placeholder(type: Type | None) -> str:
+    return f"{layout.HOLE} {_ZEROS.get(type.name, '0') if isinstance(type, Primitive) else 'null'}"
 
 
 def _parent(frame: Frame, spelling: Spelling) -> str:
@@ -121,6 +126,8 @@ def _field(field: Input, source: Source, spelling: Spelling, is_static: bool) ->
     is_constant = field.variable.name.isupper()
     modifiers = "private" + " static" * (is_static or is_constant) + " final" * (is_constant and bool(field.value))
     value = f" = {source.quote(field.value)}" if field.value else ""
+    if not value and (is_constant or field.variable.initial):
+        value = f" = {_placeholder(field.variable.type)}"
     return f"{modifiers} {_declared(field, source, spelling)}{value};"
 
 

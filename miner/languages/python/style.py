@@ -59,7 +59,9 @@ class _PythonStyle:
         if _is_hook(source.function):
             added = [each for each in frame.parameters if each.variable not in source.function.parameters]
             body = "".join(f"{indent}{_annotated(each, source)} = ...\n" for each in added) + body
-        if not (frame.base or attributes or initialiser):
+        # Outside its class, a method would hide an imported function of the same name.
+        hides_import = any(line.endswith(f"import {source.function.name}") for line in source.imports)
+        if not (frame.base or attributes or initialiser or hides_import):
             return "\n".join([*constants, *(line for line in lines if line not in _OF_METHODS), body])
         step = indent[0]
         inner = [*attributes, *(["def __init__(self):"] if initialiser else [])]
