@@ -227,7 +227,10 @@ class _Writer:
 
     def add_field(self, needed: Input, fields: dict[form.Variable, Input]) -> None:
         """With the value that its own class or module gives it, where that is short and portable."""
-        value = needed.variable.initial
+        value, earlier = needed.variable.initial, fields.get(needed.variable)
+        if earlier and earlier.value:  # it must stay above the field that is made from it
+            fields[needed.variable] = needed._replace(value=earlier.value)
+            return
         fields[needed.variable] = needed
         if value is None or value.end - value.start > _LONGEST_VALUE:
             return

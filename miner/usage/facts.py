@@ -16,7 +16,7 @@ from apimine.usage.slices import Slice
 
 ANY_VALUE = "…"
 
-_LONGEST_LITERAL = 40
+_LONGEST_LITERAL, _SHORTEST_SECRET = 40, 3
 _MOST_USERS = 20
 _GUARDED_STATEMENTS = 2  # a handler around more is taken to be for the call only if that declares the exception
 _CONTROLS = {
@@ -98,7 +98,9 @@ def _quotable(value: form.Expression | None, site: Site) -> str:
         return short_name(value, site.language)
     if not isinstance(value, form.Constant) or len(value.text) > _LONGEST_LITERAL or "\n" in value.text:
         return ""
-    if value.kind in ("string", "number") and (not is_safe_to_quote(value.text) or masks(site, value.start, value.end)):
+    # Following a literal through its file is slow, and most are separators, too short to be a secret.
+    may_be_secret = value.kind in ("string", "number") and len(value.text.strip("\"'")) >= _SHORTEST_SECRET
+    if may_be_secret and (not is_safe_to_quote(value.text) or masks(site, value.start, value.end)):
         return ""
     return double_quoted(value)
 

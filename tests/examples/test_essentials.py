@@ -160,6 +160,11 @@ def test_a_method_does_not_hide_the_function_that_it_calls(tmp_path):
     assert isinstance(scope["Box"]().copy(), scope["Box"])
 
 
+def test_a_constant_stands_above_those_that_are_made_from_it(tmp_path):
+    source = "import os\nTOP = 'a'\nSUB = TOP + 'b'\ndef f():\n return os.path.relpath(SUB, TOP)"
+    assert 'TOP = "a"\nSUB = TOP + "b"' in example(tmp_path, "os.path.relpath", "python", source).code
+
+
 def test_a_guarded_import_stays_where_it_is(tmp_path):
     source = "import os\ndef f():\n if os.name == 'nt':\n  import winreg\n  return os.getenv(winreg.REG_SZ)"
     code = example(tmp_path, "os.getenv", "python", source).code
