@@ -5,7 +5,9 @@ import marshal
 from apimine.groum import form
 from apimine.languages.base import Environment, File
 from apimine.languages.java import LANGUAGE
+from apimine.languages.java.spelling import Spelling
 from apimine.languages.java.style import STYLE
+from apimine.languages.java.types import ClassType
 
 
 class Memory:
@@ -65,5 +67,12 @@ def walk(statements):
 
 
 def declare(name, type, value):
-    """As an example would, which may name anything but the project's own types."""
-    return STYLE.declare(name, type, value, lambda _, origin: origin != "project")
+    """The line, its imports, and whether it needs one of the project's own names."""
+    own_names = set()
+    spelling = Spelling(lambda _, origin: origin != "project", own_names)
+    written = spelling.of(spelling.nearest(type) if isinstance(type, ClassType) else type)
+    return (
+        f"{written} {name} = {value or STYLE.placeholder(type)};",
+        tuple(sorted(spelling.imports - {""})),
+        bool(own_names),
+    )

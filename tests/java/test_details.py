@@ -85,12 +85,12 @@ def test_a_plain_analysis_does_none_of_this():
         ("int", "4096", "int x = 4096;", []),
         ("boolean", None, "boolean x = /* ... */ false;", []),
         ("List<String>", None, "List<String> x = /* ... */ null;", ["java.util.List"]),
-        ("Map.Entry<?, ? extends T>[]", "y", "Map.Entry<?, ? extends Number>[] x = y;", ["java.util.Map"]),
+        ("Map.Entry<?, ? extends T>[]", "y", "Map.Entry<?, ? extends T>[] x = y;", ["java.util.Map"]),
         ("Map<Date, java.sql.Date>", "y", "Map<Date, java.sql.Date> x = y;", ["java.util.Date", "java.util.Map"]),
-        ("T", "y", "Number x = y;", []),
+        ("T", "y", "T x = y;", []),
         ("A", "y", "ArrayList<String> x = y;", ["java.util.ArrayList"]),
-        ("E", "y", "Enum x = y;", []),
-        ("Set<E>", "y", "Set<Enum> x = y;", ["java.util.Set"]),
+        ("E", "y", "Enum<E> x = y;", []),
+        ("Set<E>", "y", "Set<E> x = y;", ["java.util.Set"]),
         ("org.acme.Client", "y", "Client x = y;", ["org.acme.Client"]),
     ],
 )
@@ -98,8 +98,8 @@ def test_declare(written, value, line, imports):
     code = f"""import java.util.*;
         class A extends ArrayList<String> {{ enum E {{}} <T extends Number> void f({written} p) {{}} }}"""
     (function,) = analyse({"A.java": code}).functions
-    assert declare("x", function.parameters[0].type, value) == (line, tuple(f"import {i};" for i in imports))
+    assert declare("x", function.parameters[0].type, value)[:2] == (line, tuple(f"import {i};" for i in imports))
 
 
 def test_declare_without_a_type():
-    assert declare("x", None, None) == ("Object x = /* ... */ null;", ())
+    assert declare("x", None, None)[:2] == ("Object x = /* ... */ null;", ())

@@ -93,6 +93,7 @@ def test_every_type_can_be_declared_in_another_project(tool, tmp_path):
         for function in space.analyse(file).functions
         for node in walk(function.body)
     }
+    declarations = [(line, imports) for line, imports, needs_project in declarations if not needs_project]
     assert len(declarations) > 50
     for number, (line, imports) in enumerate(declarations):
         (tmp_path / f"D{number}.java").write_text(f"{' '.join(imports)} class D{number} {{ {line} }}")

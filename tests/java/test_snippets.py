@@ -93,7 +93,7 @@ def test_damaged_code_gives_a_sound_tree(seed):
                 nodes = list(walk(function.body))
                 assert sorted(id(n) for n in nodes if isinstance(n, form.Call)) == sorted(map(id, function.calls))
                 assert all(0 <= node.start <= node.end <= len(code) for node in nodes)
-                assert all(declare("x", node.type, None).line.endswith(";") for node in nodes)
+                assert all(declare("x", node.type, None)[0].endswith(";") for node in nodes)
 
 
 def test_a_misplaced_constructor_call_keeps_its_arguments_apart():

@@ -31,8 +31,10 @@ def test_renamed_functions_are_found(answer):
     ]
 
 
-def test_the_example_shows_the_real_name_evenly_laid_out(answer):
-    assert "{1: json.dumps(x)}" in answer.patterns[0].example.code
+def test_an_example_keeps_the_assignment_that_renames_the_function(tmp_path):
+    (tmp_path / "local.py").write_text(FILES["local.py"])
+    code = apimine.mine("json.dumps", tmp_path).patterns[0].example.code
+    assert "write = json.dumps\n    return len(write(x))" in code
 
 
 def test_the_summary_tells_attributes_from_calls(tmp_path):

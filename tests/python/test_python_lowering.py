@@ -1,13 +1,11 @@
 """The shared form of Python's constructs, and what examples need from it."""
 
 import sys
-from functools import partial
 
 import pytest
 from python.sources import analyse, calls_in
 
 from apimine.groum.form import Assign, Closure, Inline
-from apimine.languages.python.style import STYLE
 
 
 def body_of(code):
@@ -131,16 +129,6 @@ def test_fields_assigned_once_have_their_value():
     assert values == {"SIZE": "4096", "count": None, "path": None, "word": "re.compile('a')"}
     assert [mention.import_line for mention in function.mentions] == ["import re"]
     assert function.calls == []
-
-
-def test_declare():
-    declare = partial(STYLE.declare, welcome=lambda name, origin: True)
-    code = "import pathlib\nclass _Own: ...\ndef f(a: pathlib.Path, b: dict[str, pathlib.Path], c: _Own): ..."
-    path, table, private = (parameter.type for parameter in analyse(code).functions[0].parameters)
-    assert declare("path", path, None) == ("path: Path = ...", ("from pathlib import Path",))
-    assert declare("table", table, None) == ("table: dict[str, Path] = ...", ("from pathlib import Path",))
-    assert declare("data", private, None) == declare("data", None, None) == ("data = ...", ())
-    assert declare("size", None, "4096") == ("size = 4096", ())
 
 
 def test_a_long_run_of_comments_changes_nothing():

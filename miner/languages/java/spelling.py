@@ -55,6 +55,8 @@ class Spelling:
             return cls.simple_name
         if cls.outer is not None:
             return f"{self._class(cls.outer)}.{cls.simple_name}"
+        if any(line.endswith(f".{cls.simple_name};") for line in self.imports - {import_line(cls)}):
+            return cls.name  # another class has taken its simple name
         self.imports.add(import_line(cls))
         return cls.simple_name
 
