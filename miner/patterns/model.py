@@ -32,7 +32,10 @@ class Lexicon(NamedTuple):
     def purposes_of(self, forest: Forest) -> Matrix:
         slices, labels = forest.occurrences()
         starts = np.searchsorted(slices, np.arange(forest.slices))
-        return np.asarray(np.add.reduceat(self.purposes[self.rows(labels)], starts, dtype=np.int32), float)
+        rows = self.rows(labels)
+        # Column by column: a whole vector for each step would take gigabytes.
+        sums = [np.add.reduceat(column.astype(np.int32)[rows], starts) for column in self.purposes.T]
+        return np.column_stack(sums).astype(float)
 
 
 class Network(NamedTuple):
