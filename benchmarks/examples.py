@@ -31,7 +31,7 @@ from pyflakes import checker, messages
 from apimine.index.calls import Tally, calls_in, count_apis
 from apimine.index.executor import Executor
 from apimine.index.scope import Scope
-from apimine.languages.java.classes import JDK
+from apimine.languages.java.resolve.classes import JDK
 from apimine.patterns.description import Describer
 from apimine.patterns.mining import DEFAULT, explain
 from apimine.patterns.request import Request

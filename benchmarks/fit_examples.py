@@ -55,9 +55,9 @@ def draw_drafts(found, folder, labels):
     finalists, others, typical = [], [], []
     for members in clusters:
         candidates = [groups.candidate_of(member, found) for member in members]
-        brief = groups.brief_of(found.api, candidates, members[0].profile, maker)
-        finalists += [(candidates[at], brief) for at in choice.finalists(candidates)[:4]]
-        others += [(candidate, brief) for candidate in candidates]
+        request = groups.example_request(found.api, candidates, members[0].profile, maker)
+        finalists += [(candidates[at], request) for at in choice.finalists(candidates)[:4]]
+        others += [(candidate, request) for candidate in candidates]
         titled = [(each, title) for each in members for title in map(labels.get, use_ids(each.usage)[:1]) if title]
         for commonest, _ in Counter(title for _, title in titled).most_common(len(titled) > 2):
             typical += [[rounded(groups.typicality(member)), title == commonest] for member, title in titled]
@@ -66,9 +66,9 @@ def draw_drafts(found, folder, labels):
         *chance.sample(others, min(2, len(others))),
     ]
     texts, records = [], []
-    for candidate, brief in {id(pair[0]): pair for pair in drawn}.values():
-        site, count = found.search.site(candidate.usage), len(records)
-        for name, draft, traits in choice.drafts(site, slice_of(site), brief):
+    for candidate, request in {id(pair[0]): pair for pair in drawn}.values():
+        occurrence, count = found.search.occurrence(candidate.usage), len(records)
+        for name, draft, traits in choice.drafts(occurrence, slice_of(occurrence), request):
             if score("draft", {**candidate.traits, **traits}) < HOPELESS and chance.random() < 0.8:
                 continue
             masked = writing.write(draft.excerpt, found.api, with_masks=True)
@@ -77,7 +77,7 @@ def draw_drafts(found, folder, labels):
                 records.append({**record, "look": rounded(candidate.traits), "draft": rounded(traits)})
                 texts.append(f"[{len(records)}]\n{listing(*body)}")
         if len(records) > count:
-            texts.append(f"source of {count + 1}-{len(records)}:\n{source_of(whole_function(site))}")
+            texts.append(f"source of {count + 1}-{len(records)}:\n{source_of(whole_function(occurrence))}")
     if records:
         records[0]["typical"] = typical
         write_sheet(folder, found.api, "\n".join(texts), records)

@@ -22,11 +22,11 @@ BEFORE, AFTER, WIDEST = 4, 5, 130  # lines around a call, and columns
 COMMENTS = ("*", "/*", '"""')
 
 
-def excerpt(site):
+def excerpt(occurrence):
     """The function's first line and the lines around the calls, which a `>` marks."""
-    start = site.code.rfind(b"\n", 0, site.function.start) + 1
-    lines = site.code[start : site.function.end].decode(errors="replace").expandtabs(4).split("\n")
-    calls = {site.code.count(b"\n", start, node.source.at) for node in site.calls[:3]}
+    start = occurrence.code.rfind(b"\n", 0, occurrence.function.start) + 1
+    lines = occurrence.code[start : occurrence.function.end].decode(errors="replace").expandtabs(4).split("\n")
+    calls = {occurrence.code.count(b"\n", start, node.source.at) for node in occurrence.calls[:3]}
     filled = [
         n for n, line in enumerate(lines) if n in calls or (line.strip() and not line.strip().startswith(COMMENTS))
     ]
@@ -36,7 +36,7 @@ def excerpt(site):
         f"{'>' if n in calls else ' '} {line[:WIDEST].replace('    ', ' ')}"
         for n, line in zip(sorted(shown), text, strict=True)
     ]
-    return "\n".join([f"in {site.function.owner.rpartition('.')[2]}.{site.function.name}", *rows])
+    return "\n".join([f"in {occurrence.function.owner.rpartition('.')[2]}.{occurrence.function.name}", *rows])
 
 
 def sample(found):

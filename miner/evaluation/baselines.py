@@ -11,7 +11,8 @@ import numpy as np
 from apimine import kernels
 from apimine.groum import form
 from apimine.groum.traversal import walk
-from apimine.index.uses import Site, Usage
+from apimine.groum.usages import Occurrence
+from apimine.index.uses import Usage
 from apimine.kernels import spectral
 from apimine.patterns import clustering, edits, scores
 from apimine.patterns.description import Described
@@ -34,10 +35,10 @@ _LONGEST_SEQUENCE = 30
 _UNCONNECTED = WORD_ROLES | {Role.NEAR_BEFORE, Role.NEAR_AFTER, Role.AGAIN, Role.DOES, Role.TESTS}
 
 
-def _whole_groum(site: Site) -> Graph:
+def _whole_groum(occurrence: Occurrence) -> Graph:
     """CodeKernel (Gu, Zhang and Kim, ASE 2019): the whole function, without edge labels."""
-    labels = tuple(node.label for node in site.groum.nodes)
-    edges = tuple(sorted({(source, target, "") for source, target, _ in site.groum.edges()}))
+    labels = tuple(node.label for node in occurrence.groum.nodes)
+    edges = tuple(sorted({(source, target, "") for source, target, _ in occurrence.groum.edges()}))
     return labels, edges, (1.0,) * len(labels)
 
 
@@ -47,53 +48,59 @@ def _bag(counts: Iterable[tuple[Hashable, float]]) -> Graph:
     return tuple(key for key, _ in entries), (), tuple(value for _, value in entries)
 
 
-def _edge_set(site: Site) -> Graph:
-    nodes = site.groum.nodes
-    return _bag({(nodes[source].label, nodes[target].label): 1 for source, target, _ in site.groum.edges()}.items())
+def _edge_set(occurrence: Occurrence) -> Graph:
+    nodes = occurrence.groum.nodes
+    return _bag(
+        {(nodes[source].label, nodes[target].label): 1 for source, target, _ in occurrence.groum.edges()}.items()
+    )
 
 
-def _sliced_statements(site: Site) -> list[form.Statement]:
-    sliced = slice_of(site)
+def _sliced_statements(occurrence: Occurrence) -> list[form.Statement]:
+    sliced = slice_of(occurrence)
     connected = [node for step, node in zip(sliced.steps, sliced.nodes, strict=True) if step.role not in _UNCONNECTED]
     return sorted({node.statement for node in connected if node.kind != "data"}, key=lambda statement: statement.start)
 
 
-def _syntax_counts(site: Site) -> Graph:
+def _syntax_counts(occurrence: Occurrence) -> Graph:
     """eXoaDocs (Kim et al., TOIS 2013): how often each kind of syntax node occurs in the slice."""
-    statements = _sliced_statements(site)
+    statements = _sliced_statements(occurrence)
     expressions = walk([item for statement in statements for item in form.own_expressions(statement)])
     kinds = [item.operator if isinstance(item, form.Operation) else type(item).__name__ for item in expressions]
     return _bag(Counter([*kinds, *(statement.kind for statement in statements)]).items())
 
 
-def _call_grams(site: Site) -> Graph:
+def _call_grams(occurrence: Occurrence) -> Graph:
     """MAPO and UP-Miner (Wang et al., MSR 2013): all n-grams of the function's API calls, each weighing n."""
-    nodes = [node for call, node in site.groum.calls.items() if call.target.origin != "project" or node in site.calls]
-    first = max(nodes.index(site.calls[0]) - _LONGEST_SEQUENCE // 2, 0)
+    nodes = [
+        node
+        for call, node in occurrence.groum.calls.items()
+        if call.target.origin != "project" or node in occurrence.calls
+    ]
+    first = max(nodes.index(occurrence.calls[0]) - _LONGEST_SEQUENCE // 2, 0)
     calls = tuple(node.label for node in nodes[first : first + _LONGEST_SEQUENCE])
     grams = {calls[start:end] for start in range(len(calls)) for end in range(start + 1, len(calls) + 1)}
     return _bag((gram, len(gram) ** 0.5) for gram in grams)  # a product of two then gives n
 
 
-def _slice_text(site: Site) -> Graph:
+def _slice_text(occurrence: Occurrence) -> Graph:
     """MUSE (Moreno et al., ICSE 2015): the backward slice's text but for variable names and literals."""
     lines = []
-    for statement in _sliced_statements(site):
-        if statement.start <= site.calls[0].statement.start:
-            text = b" ".join([site.code[item.start : item.end] for item in form.own_expressions(statement)])
+    for statement in _sliced_statements(occurrence):
+        if statement.start <= occurrence.calls[0].statement.start:
+            text = b" ".join([occurrence.code[item.start : item.end] for item in form.own_expressions(statement)])
             text = re.sub(rb""""[^"]*"|'[^']*'|\b\w+\b(?!\s*\()""", b"_", text)
             lines.append((statement.kind, b"".join(text.split())))
     return _bag([(tuple(lines), 1)])
 
 
-def _slice_tokens(site: Site) -> Graph:
+def _slice_tokens(occurrence: Occurrence) -> Graph:
     """The slice's tokens, for a weighted edit distance and density clustering."""
-    items = [item for statement in _sliced_statements(site) for item in form.own_expressions(statement)]
-    code = b";\n".join([site.code[item.start : item.end] for item in items])
-    return (edits.encode(edits.lexemes(site.language, code)),), (), (1.0,)
+    items = [item for statement in _sliced_statements(occurrence) for item in form.own_expressions(statement)]
+    code = b";\n".join([occurrence.code[item.start : item.end] for item in items])
+    return (edits.encode(edits.lexemes(occurrence.language, code)),), (), (1.0,)
 
 
-def _nothing(_: Site) -> Graph:
+def _nothing(_: Occurrence) -> Graph:
     return _bag([("", 1)])
 
 
@@ -174,7 +181,7 @@ def _most_representative(members: Sequence[Member]) -> list[Member]:
 
 
 def _baseline(
-    represent: Callable[[Site], Graph],
+    represent: Callable[[Occurrence], Graph],
     affinity: spectral.Affinity = spectral.cosine,
     partition: Partition | None = None,
     features_of: Callable[[kernels.GraphBatch, kernels.Backend], kernels.Features] = _labels,

@@ -14,7 +14,8 @@ from apimine.examples.outline import Outline
 from apimine.examples.ranking import score
 from apimine.examples.writing import Draft, finished, write
 from apimine.groum.graph import Node
-from apimine.index.uses import Search, Site, Usage
+from apimine.groum.usages import Occurrence
+from apimine.index.uses import Search, Usage
 from apimine.usage.roles import WORD_ROLES, Role, Subject
 from apimine.usage.slicer import call_of, slice_of
 from apimine.usage.slices import Slice
@@ -42,7 +43,7 @@ class Candidate(NamedTuple):
     preference: float = 0  # added to every score
 
 
-class Brief(NamedTuple):
+class ExampleRequest(NamedTuple):
     """What one example is to be made from."""
 
     api: str
@@ -78,20 +79,20 @@ def finalists(candidates: Sequence[Candidate]) -> list[int]:
     return sorted(ranked, key=lambda position: is_repeat[position] - scores[position])[:FINALISTS]
 
 
-def best_example(search: Search[Any], brief: Brief) -> Chosen | None:
+def best_example(search: Search[Any], request: ExampleRequest) -> Chosen | None:
     """None if no candidate can be made into an example."""
     ranked: list[_Ranked] = []
-    for position, candidate in enumerate(brief.candidates):
+    for position, candidate in enumerate(request.candidates):
         forecast = score("use", candidate.traits) + candidate.preference
         if any(entry.total > forecast + HEADROOM for entry in ranked):
             continue
         with unless_it_fails(candidate):
-            site = search.site(candidate.usage)
-            sliced, known = slice_of(site), {**traits.first_look(site)._asdict(), **candidate.traits}
-            for _, draft, found in drafts(site, sliced, brief):
+            occurrence = search.occurrence(candidate.usage)
+            sliced, known = slice_of(occurrence), {**traits.first_look(occurrence)._asdict(), **candidate.traits}
+            for _, draft, found in drafts(occurrence, sliced, request):
                 total = score("draft", known | found) + candidate.preference + _policy(found)
                 ranked.append(_Ranked(round(total, 6), position, known | found, draft, sliced))
-    return _best_finished(ranked, brief)
+    return _best_finished(ranked, request)
 
 
 @contextmanager
@@ -105,23 +106,25 @@ def unless_it_fails(candidate: Candidate) -> Iterator[None]:
         logging.getLogger("apimine").debug("no example from %s: %r", candidate.usage.file.path, error, exc_info=True)
 
 
-def drafts(site: Site, sliced: Slice, brief: Brief) -> Iterator[tuple[str, Draft, dict[str, float]]]:
+def drafts(
+    occurrence: Occurrence, sliced: Slice, request: ExampleRequest
+) -> Iterator[tuple[str, Draft, dict[str, float]]]:
     """For each excerpt of one use: its name, the unmasked draft, and the draft's traits."""
-    outline = Outline(site, library_of(call_of(site.calls[0]).target, site.language, brief.api))
-    for name, excerpt in excerpts(outline, _nodes_to_show(sliced, brief)).items():
-        draft = write(excerpt, brief.api)
-        yield name, draft, traits.of_draft(draft, brief.api)
+    outline = Outline(occurrence, library_of(call_of(occurrence.calls[0]).target, occurrence.language, request.api))
+    for name, excerpt in excerpts(outline, _nodes_to_show(sliced, request)).items():
+        draft = write(excerpt, request.api)
+        yield name, draft, traits.of_draft(draft, request.api)
 
 
-def _nodes_to_show(sliced: Slice, brief: Brief) -> list[Node]:
+def _nodes_to_show(sliced: Slice, request: ExampleRequest) -> list[Node]:
     """The steps that define the pattern. Of those that most of its uses have, the protocol and the handler."""
     code = {at: step for at, step in enumerate(sliced.steps) if step.role not in WORD_ROLES and not step.is_local}
     positions = {sliced.labels[at]: at for at in reversed(code)}
-    wanted = [positions[label] for label in brief.telling[:TELLING_STEPS] if label in positions]
+    wanted = [positions[label] for label in request.telling[:TELLING_STEPS] if label in positions]
     wanted += [
         at
         for at, step in code.items()
-        if sliced.labels[at] in brief.shared
+        if sliced.labels[at] in request.shared
         and (step[:3] in _HANDLERS or (step[:2] in _PROTOCOL and len(sliced.path(at)) == 2))
     ]
     return [sliced.nodes[step] for at in wanted for step in sliced.path(at) if sliced.nodes[step].kind != "data"]
@@ -136,20 +139,20 @@ def is_uncompilable(found: Mapping[str, float]) -> bool:
     return bool(found["is_compiled"] and found["has_local_names"])
 
 
-def _best_finished(ranked: list[_Ranked], brief: Brief) -> Chosen | None:
+def _best_finished(ranked: list[_Ranked], request: ExampleRequest) -> Chosen | None:
     """Masks the best draft, and looks further only while one that needs no masking could do better."""
     best: tuple[float, Chosen] | None = None
     for total, position, found, plain, sliced in sorted(ranked, key=lambda entry: -entry.total):
         if best and total <= best[0]:
             break
-        with unless_it_fails(brief.candidates[position]):
-            draft = write(plain.excerpt, brief.api, with_masks=True)
+        with unless_it_fails(request.candidates[position]):
+            draft = write(plain.excerpt, request.api, with_masks=True)
             total += MASKED * draft.is_masked
-            if (not best or total > best[0]) and (body := finished(draft, added_note(draft, brief.maker))):
+            if (not best or total > best[0]) and (body := finished(draft, added_note(draft, request.maker))):
                 imports = tuple(draft.excerpt.outline.style.import_block(draft.imports))
                 best = total, Chosen(position, found, draft, sliced, body, imports)
     if best is None:
-        first = brief.candidates[0].usage.file.path
+        first = request.candidates[0].usage.file.path
         logging.getLogger("apimine").warning("no example could be made of uses like that in %s", first)
     return best and best[1]
 

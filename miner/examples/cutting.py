@@ -37,7 +37,7 @@ WIDTHS = (Width("narrow", 1, 3, 1, False), Width("wide", 3, 6, 3, True))
 def excerpts(outline: Outline, steps: Collection[Node]) -> dict[str, Excerpt]:
     """The distinct excerpts by name. `steps` are the nodes that the pattern's example must show."""
     found = {width.name: _Cutter(outline, width).cut(steps) for width in WIDTHS}
-    function = outline.site.function
+    function = outline.occurrence.function
     if function.heading.kind in ("function", "constructor") and len(outline.place_of) <= LONGEST_WHOLE:
         places = [place for place in outline.place_of.values() if place.kind != "elsewhere"]
         whole = Excerpt.of(outline, [place for place in places if not outline.is_incidental(place)])
@@ -53,7 +53,7 @@ def handling(outline: Outline) -> list[Place]:
 
     Such are `setString` before a query, `find` before `group`, `read(buffer)` before `flip`, and `unlock` after `lock`.
     """
-    first = outline.site.calls[0]
+    first = outline.occurrence.calls[0]
     anchor, found = outline.place_of[first.statement], []
     given = [value for role, value in first.inputs if role != "receiver"]
     for value in (*_objects(first), *given):
@@ -74,7 +74,7 @@ def handling(outline: Outline) -> list[Place]:
         places = [outline.place_of[user.statement] for user in _through_wrappers(_objects(first), first)]
         found += [place for place in places if not place.excludes(anchor)]
     # What a `finally` clause undoes with the same API, such as the working directory or a system property.
-    again = outline.site.groum.by_api[first.label][:MOST_STATEMENTS]
+    again = outline.occurrence.groum.by_api[first.label][:MOST_STATEMENTS]
     undoing = [node for node in again if node.within and node.within.label == "FINALLY"]
     undone = [node for node in again if first in undoing and node.index < first.index][-1:]
     return found + [outline.place_of[node.statement] for node in (*undoing, *undone)]
@@ -114,7 +114,7 @@ def _aliases(values: list[Node]) -> list[Node]:
 class _Cutter:
     def __init__(self, outline: Outline, width: Width) -> None:
         self.outline, self.width = outline, width
-        self.calls = outline.site.calls[:MOST_CALLS]
+        self.calls = outline.occurrence.calls[:MOST_CALLS]
         self.anchor = outline.place_of[self.calls[0].statement]
         self.excerpt = Excerpt.of(outline, [outline.place_of[node.statement] for node in self.calls])
 
@@ -257,7 +257,7 @@ class _Cutter:
 
     def fill_gaps(self) -> None:
         """A mark saves nothing over a line or two of plain code."""
-        is_function = self.outline.site.function.heading.kind in ("function", "constructor")
+        is_function = self.outline.occurrence.function.heading.kind in ("function", "constructor")
         for block in self.excerpt.blocks[0 if is_function and not self.excerpt.top.owner else 1 :]:
             for run in self.excerpt.cuts(block):
                 if len(run) <= self.width.lines:

@@ -60,7 +60,7 @@ def _loop_variables(excerpt: Excerpt) -> Iterator[Place]:
 
 def _yields(excerpt: Excerpt) -> Iterator[Place]:
     """A generator that sets something up and cleans up is a context manager, which needs its `yield`."""
-    code = excerpt.outline.site.code
+    code = excerpt.outline.occurrence.code
     for attempt in (place for place in excerpt.kept if place.kind in ("try", "with")):
         yield from (place for place in attempt.first_clause.places if code.startswith(b"yield", place.start))
 

@@ -10,7 +10,7 @@ from functools import cached_property
 from apimine.examples.library import Library
 from apimine.groum import form
 from apimine.groum.traversal import has_block, inner_statements, parts, targets, walk
-from apimine.index.uses import Site
+from apimine.groum.usages import Occurrence
 from apimine.languages import style_of
 from apimine.usage.slicer import call_of
 
@@ -102,15 +102,15 @@ class Place:
 
 
 class Outline:
-    def __init__(self, site: Site, library: Library) -> None:
-        self.site, self.library, self.style = site, library, style_of(site.language)
+    def __init__(self, occurrence: Occurrence, library: Library) -> None:
+        self.occurrence, self.library, self.style = occurrence, library, style_of(occurrence.language)
         self.place_of: dict[form.Statement, Place] = {}  # also for the statements inside a comprehension
         self.writers: dict[form.Variable, list[Place]] = defaultdict(list)  # the places that assign a variable
         self.changers: dict[form.Variable, list[Place]] = defaultdict(list)  # those that may change its object
         self.readers: dict[form.Variable, list[Place]] = defaultdict(list)
-        self.body = self._block(site.function.body, None, None)
-        self.calls = [call_of(node) for node in site.calls]
-        self._mention_starts = [mention.start for mention in site.function.mentions]
+        self.body = self._block(occurrence.function.body, None, None)
+        self.calls = [call_of(node) for node in occurrence.calls]
+        self._mention_starts = [mention.start for mention in occurrence.function.mentions]
         self._local_names: dict[Place, set[str]] = {}
         self._lines: dict[Place, int] = {}
 
@@ -156,7 +156,7 @@ class Outline:
 
     def mentions(self, span: form.Span) -> list[form.Mention]:
         first, last = (bisect_left(self._mention_starts, edge) for edge in span)
-        return self.site.function.mentions[first:last]
+        return self.occurrence.function.mentions[first:last]
 
     def local_names(self, place: Place) -> set[str]:
         """The names in a statement that mean nothing outside the mined project."""
@@ -185,12 +185,16 @@ class Outline:
         return place.kind != "elsewhere" and not self.local_names(place)
 
     def is_incidental(self, place: Place) -> bool:
-        return place.block.kind in ("function", "closure") and self.style.is_incidental(place.statement, self.site.code)
+        return place.block.kind in ("function", "closure") and self.style.is_incidental(
+            place.statement, self.occurrence.code
+        )
 
     def lines(self, place: Place) -> int:
         """Roughly how many the statement's own text takes."""
         if place not in self._lines:
-            texts = [b" ".join(_COMMENT.sub(b"", self.site.code[start:end]).split()) for start, end in place.spans]
+            texts = [
+                b" ".join(_COMMENT.sub(b"", self.occurrence.code[start:end]).split()) for start, end in place.spans
+            ]
             self._lines[place] = sum(-(-len(text) // _COLUMNS) for text in texts)
         return self._lines[place]
 

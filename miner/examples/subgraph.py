@@ -14,8 +14,8 @@ _MOST_USERS = 100  # of one object
 
 
 def shown_graph(excerpt: Excerpt) -> Graph:
-    site = excerpt.outline.site
-    first = site.calls[0]
+    occurrence = excerpt.outline.occurrence
+    first = occurrence.calls[0]
 
     def is_shown(node: Node) -> bool:
         return excerpt.shows(node) and node.label != "RETURN"
@@ -31,7 +31,7 @@ def shown_graph(excerpt: Excerpt) -> Graph:
         for node in chosen
         if node.label != "LOOP"  # its header stands inside it
         for role, value in node.inputs[:_MOST_INPUTS]
-        if node in site.calls or not isinstance(value.source, form.Constant)
+        if node in occurrence.calls or not isinstance(value.source, form.Constant)
     ]
     values = {value for value, _, _ in flows} | {value for _, value in first.outputs}
     flows += [(maker, value, role) for value in values for role, maker in value.inputs if maker in chosen]
@@ -40,7 +40,7 @@ def shown_graph(excerpt: Excerpt) -> Graph:
 
     def described(node: Node) -> GraphNode:
         within, arm = next(((position[outer], arm) for outer, arm in node.controls() if outer in chosen), (None, ""))
-        return GraphNode(node.kind, _label(node), within, arm, node in site.calls)
+        return GraphNode(node.kind, _label(node), within, arm, node in occurrence.calls)
 
     edges = {(position[source], position[target], role) for source, target, role in flows}
     return Graph(tuple(map(described, nodes)), tuple(sorted(edges)))

@@ -11,7 +11,7 @@ from apimine.examples.outline import Block, is_this, variables_in
 from apimine.examples.writing import Draft
 from apimine.groum import form
 from apimine.groum.graph import Node
-from apimine.index.uses import Site
+from apimine.groum.usages import Occurrence
 from apimine.languages import style_of
 from apimine.usage.names import stems_in
 from apimine.usage.slicer import call_of
@@ -66,10 +66,10 @@ class FirstLook(NamedTuple):
     local_types_in_flow: float
 
 
-def first_look(site: Site) -> FirstLook:
-    node, function = site.calls[0], site.function
+def first_look(occurrence: Occurrence) -> FirstLook:
+    node, function = occurrence.calls[0], occurrence.function
     call = call_of(node)
-    library = library_of(call.target, site.language)
+    library = library_of(call.target, occurrence.language)
 
     def foreign(nodes: Collection[Node]) -> tuple[int, int]:
         """How many are the project's own, and how many unresolved."""
@@ -80,7 +80,9 @@ def first_look(site: Site) -> FirstLook:
         return (local := sum([target.origin != "unknown" for target in unknown])), len(unknown) - local
 
     nearby = [
-        each for each in site.groum.nodes[max(node.index - _WINDOW, 0) : node.index + _WINDOW] if each.kind == "action"
+        each
+        for each in occurrence.groum.nodes[max(node.index - _WINDOW, 0) : node.index + _WINDOW]
+        if each.kind == "action"
     ]
     own = [each for each in nearby if each.statement is node.statement]
     makers = [maker for _, value in node.inputs for _, maker in value.inputs]
@@ -96,7 +98,7 @@ def first_look(site: Site) -> FirstLook:
     body = [each for each in function.body[:_WINDOW] if each.kind != "other"] or function.body  # but for a docstring
     size = function.body[-1].end - body[0].start
     is_short = size < _SHORT_FUNCTION and not function.name.startswith("<")
-    whole = site.groum.nodes if is_short else []
+    whole = occurrence.groum.nodes if is_short else []
     local_in_whole, unknown_in_whole = foreign(whole)
     fields = {
         each.source.variable
@@ -132,23 +134,23 @@ def first_look(site: Site) -> FirstLook:
         result_used=any(user.label != "RETURN" for user in users),
         is_wrapper=function.name == call.target.name,
         is_insider=library.is_inside,
-        has_test_helper=bool(style_of(site.language).test_helpers.search(site.code, start, end)),
+        has_test_helper=bool(style_of(occurrence.language).test_helpers.search(occurrence.code, start, end)),
         short_size=is_short * size / _SHORT_FUNCTION,
         short_local_names=_few(local_in_whole + local_types(whole)),
         short_unknown=_few(unknown_in_whole),
         short_fields=_few(len(fields)),
         short_branches=_few(sum([each.label == "IF" for each in whole])),
-        is_only_call=len(site.groum.calls) == 1,
+        is_only_call=len(occurrence.groum.calls) == 1,
         is_outside_function=function.name.startswith("<") or node.statement.start == function.start,
         local_types_in_flow=_few(local_types([value for each in own for _, value in each.inputs])),
     )
 
 
-def has_test_double(site: Site) -> bool:
+def has_test_double(occurrence: Occurrence) -> bool:
     """Whether the code around the call has a mock, or expects a failure."""
-    at, function = call_of(site.calls[0]).at, site.function
+    at, function = call_of(occurrence.calls[0]).at, occurrence.function
     start, end = max(function.start, at - _TEXT_WINDOW), min(function.end, at + _TEXT_WINDOW)
-    return style_of(site.language).test_doubles.search(site.code, start, end) is not None
+    return style_of(occurrence.language).test_doubles.search(occurrence.code, start, end) is not None
 
 
 def of_place(path: str, is_test: bool, is_generated: bool) -> dict[str, float]:
@@ -157,16 +159,18 @@ def of_place(path: str, is_test: bool, is_generated: bool) -> dict[str, float]:
 
 def of_draft(draft: Draft, api: str) -> dict[str, float]:
     excerpt, frame = draft.excerpt, draft.frame
-    outline, function = excerpt.outline, excerpt.outline.site.function
-    call, anchor = outline.calls[0], outline.place_of[outline.site.calls[0].statement]
+    outline, function = excerpt.outline, excerpt.outline.occurrence.function
+    call, anchor = outline.calls[0], outline.place_of[outline.occurrence.calls[0].statement]
     lines = sum(line.strip() not in ("", "{") for line in draft.code.split("\n"))
     calls = [each for place in excerpt.kept for each in place.expressions if isinstance(each, form.Call)]
     inputs = {each.variable: each for each in (*frame.parameters, *frame.fields)}
     unset = {variable for variable, each in inputs.items() if variable.kind in ("field", "free") and not each.value}
     added = [each for each in frame.parameters if each.variable not in function.parameters]
     receiver = call.receiver.variable if isinstance(call.receiver, form.Read) else None
-    makers = [maker for role, value in outline.site.calls[0].inputs if role == "receiver" for _, maker in value.inputs]
-    users = [user for _, value in outline.site.calls[0].outputs for _, user in value.outputs]
+    makers = [
+        maker for role, value in outline.occurrence.calls[0].inputs if role == "receiver" for _, maker in value.inputs
+    ]
+    users = [user for _, value in outline.occurrence.calls[0].outputs for _, user in value.outputs]
     shown_users = [user for user in users if outline.place_of[user.statement] in excerpt.kept]
     unread = [
         variable

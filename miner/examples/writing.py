@@ -39,7 +39,7 @@ class Draft(NamedTuple):
     @property
     def mark(self) -> str:
         """The letter that follows the name in each call of the API."""
-        return _mark(self.excerpt.outline.site.code)
+        return _mark(self.excerpt.outline.occurrence.code)
 
 
 def write(excerpt: Excerpt, api: str, *, with_masks: bool = False) -> Draft:
@@ -95,7 +95,7 @@ class _Source:
                 self.imports.add(mention.import_line)
                 edits.update({mention.start: (mention.end, mention.respelt)} if mention.respelt else {})
         if self.with_masks:
-            found = masks(self.outline.site, *extent)
+            found = masks(self.outline.occurrence, *extent)
             self.is_masked |= any(start <= at < end for at in found for start, end in shown)
             edits.update(found)
         return edits
@@ -104,7 +104,7 @@ class _Source:
 class _Writer:
     def __init__(self, excerpt: Excerpt, api: str, with_masks: bool) -> None:
         self.excerpt, self.api, self.outline, self.style = excerpt, api, excerpt.outline, excerpt.outline.style
-        self.function, self.code = self.outline.site.function, self.outline.site.code
+        self.function, self.code = self.outline.occurrence.function, self.outline.occurrence.code
         self.source = _Source(self.outline, with_masks, self.code, self.function)
         self.expressions = [expression for place in excerpt.in_order for expression in place.expressions]
         self.gaps = self.placeholders = 0

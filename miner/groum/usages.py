@@ -1,11 +1,22 @@
 """Groups the calls of an API in one function by the object that they work on."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from apimine.groum import form
 from apimine.groum.graph import Groum, Node
 
 _LONGEST_CHAIN = 100  # of calls that is followed back to its object
+
+
+class Occurrence(NamedTuple):
+    """One usage with all its context: the file's code, the function, its Groum and the API's nodes in that."""
+
+    language: str
+    code: bytes
+    function: form.Function
+    groum: Groum
+    calls: list[Node]
 
 
 def usages(groum: Groum, calls: Iterable[form.Call]) -> list[list[Node]]:

@@ -8,10 +8,11 @@ from functools import partial
 
 from apimine.corpora.base import Problem
 from apimine.groum import form
+from apimine.groum.usages import Occurrence
 from apimine.index.calls import ResolvedCall
 from apimine.index.executor import Executor, batched
 from apimine.index.query import UNRESOLVED, Matcher
-from apimine.index.uses import Description, Findings, Site, add_usages, is_internal
+from apimine.index.uses import Description, Findings, add_usages, is_internal
 from apimine.index.view import View
 from apimine.languages.base import File
 
@@ -67,7 +68,7 @@ class Callers:
 
 
 def gather(
-    view: View, wanted: Sequence[Located], describe: Callable[[Site], Description], executor: Executor
+    view: View, wanted: Sequence[Located], describe: Callable[[Occurrence], Description], executor: Executor
 ) -> tuple[dict[str, Parcels], list[Problem]]:
     matchers = {located.matcher.query.name: located.matcher for located in wanted}
     marks: dict[File, _Marks] = defaultdict(dict)
@@ -95,7 +96,10 @@ def unpack(parcels: Parcels) -> Findings[Description]:
 
 
 def _gather(
-    view: View, matchers: Mapping[str, Matcher], describe: Callable[[Site], Description], batch: dict[File, _Marks]
+    view: View,
+    matchers: Mapping[str, Matcher],
+    describe: Callable[[Occurrence], Description],
+    batch: dict[File, _Marks],
 ) -> tuple[dict[str, bytes], list[Problem]]:
     findings = Findings[Description]()
 

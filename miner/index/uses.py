@@ -11,8 +11,8 @@ from apimine.corpora.base import Problem
 from apimine.errors import SourcesChangedError
 from apimine.groum import form
 from apimine.groum.builder import build
-from apimine.groum.graph import Groum, Node
-from apimine.groum.usages import usages
+from apimine.groum.graph import Node
+from apimine.groum.usages import Occurrence, usages
 from apimine.index import fingerprints
 from apimine.index.executor import Executor, batched
 from apimine.index.query import UNRESOLVED, Matcher
@@ -24,16 +24,6 @@ Description = TypeVar("Description")
 _SCAN_BYTES = 3_000_000  # of a batch whose files mostly lack the word
 _PARSE_BYTES = 250_000  # of a batch of files that are known to hold it
 _SIFTED_BYTES = 15_000_000  # up to here, looking for the word takes less time than starting workers
-
-
-class Site(NamedTuple):
-    """One usage in full, as the function that describes it sees it."""
-
-    language: str
-    code: bytes
-    function: form.Function
-    groum: Groum
-    calls: list[Node]
 
 
 class Usage(NamedTuple, Generic[Description]):
@@ -79,7 +69,7 @@ class Search(Generic[Description]):
 
     view: View
     matcher: Matcher
-    describe: Callable[[Site], Description]
+    describe: Callable[[Occurrence], Description]
     include_unresolved: bool = False
 
     def run(self, executor: Executor, wanted: Callable[[File], bool]) -> Findings[Description]:
@@ -128,7 +118,7 @@ class Search(Generic[Description]):
         corpora = self.view.corpora
         return sorted(found, key=lambda usage: (corpora[usage.file.corpus].name, usage.file.path, usage.offsets))
 
-    def site(self, usage: Usage[Description]) -> Site:
+    def occurrence(self, usage: Usage[Description]) -> Occurrence:
         """Finds a usage again, with the detail that examples need."""
         code = self.view.text(usage.file)
         if zlib.crc32(code) != usage.checksum:
@@ -140,7 +130,7 @@ class Search(Generic[Description]):
             ]:
                 groum = build(function)
                 nodes = sorted([groum.calls[call] for call in calls], key=lambda node: node.index)
-                return Site(self.view.language, code, function, groum, nodes)
+                return Occurrence(self.view.language, code, function, groum, nodes)
         raise LookupError(f"the function {usage.function} nests too deeply for an example")
 
 
@@ -181,7 +171,7 @@ def _find(
 
 def add_usages(
     language: str,
-    describe: Callable[[Site], Description],
+    describe: Callable[[Occurrence], Description],
     file: File,
     code: bytes,
     matches: Sequence[tuple[form.Function, dict[str, list[form.Call]]]],
@@ -202,7 +192,7 @@ def add_usages(
             for nodes in usages(groum, calls):
                 offsets = tuple(sorted([node.source.at for node in nodes if isinstance(node.source, form.Call)]))
                 if (key := tuple(nodes)) not in described:
-                    described[key] = describe(Site(language, code, function, groum, nodes))
+                    described[key] = describe(Occurrence(language, code, function, groum, nodes))
                 found.append((api, function, offsets, described[key]))
         groum.release()
     if not found:

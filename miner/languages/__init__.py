@@ -43,7 +43,7 @@ def standard_names(name: str) -> list[str]:
 
 
 def style_of(name: str) -> "Style":
-    found: Style = import_module(f"apimine.languages.{name}.style").STYLE
+    found: Style = import_module(f"apimine.languages.{name}.render.style").STYLE
     return found
 
 

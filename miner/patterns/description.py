@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from apimine.examples.traits import FirstLook, first_look, has_test_double
-from apimine.index.uses import Site
+from apimine.groum.usages import Occurrence
 from apimine.usage.facts import Fact, facts_of
 from apimine.usage.slicer import slice_of
 from apimine.usage.slices import PackedSlice
@@ -21,9 +21,11 @@ class Described(NamedTuple):
 
 @dataclass(frozen=True)
 class Describer:
-    represent: Callable[[Site], Hashable] | None = None
+    represent: Callable[[Occurrence], Hashable] | None = None
 
-    def __call__(self, site: Site) -> Described:
-        sliced = slice_of(site)
-        item = self.represent(site) if self.represent else None
-        return Described(sliced.packed(), facts_of(site, sliced), first_look(site), has_test_double(site), item)
+    def __call__(self, occurrence: Occurrence) -> Described:
+        sliced = slice_of(occurrence)
+        item = self.represent(occurrence) if self.represent else None
+        return Described(
+            sliced.packed(), facts_of(occurrence, sliced), first_look(occurrence), has_test_double(occurrence), item
+        )

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Generic
 
 from apimine.errors import AmbiguousQueryError, NoUsesError
+from apimine.groum.usages import Occurrence
 from apimine.index.executor import Executor
 from apimine.index.query import UNRESOLVED, Matcher, Query, ends_with
 from apimine.index.scope import Scope, problem_notes
-from apimine.index.uses import Description, Findings, Search, Site, Usage
+from apimine.index.uses import Description, Findings, Search, Usage
 from apimine.index.view import View
 from apimine.languages import LANGUAGES
 from apimine.patterns.hints import why_none
@@ -28,7 +29,7 @@ def find(
     query: Query,
     scope: Scope,
     executor: Executor,
-    describe: Callable[[Site], Description],
+    describe: Callable[[Occurrence], Description],
     include_unresolved: bool,
     notes: list[str],
 ) -> Found[Description]:

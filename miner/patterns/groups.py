@@ -9,8 +9,8 @@ from statistics import fmean
 from typing import NamedTuple
 
 from apimine.examples import choice, traits
-from apimine.examples.choice import Brief, Candidate
-from apimine.examples.made import Made, made_of
+from apimine.examples.choice import Candidate, ExampleRequest
+from apimine.examples.finished import FinishedExample, finished_example
 from apimine.examples.ranking import score, weights_of
 from apimine.index.executor import Executor
 from apimine.index.scope import is_test
@@ -31,7 +31,7 @@ class Outcome(NamedTuple):
 
     position: int  # of the chosen candidate
     traits: Mapping[str, float]  # of its example
-    made: Made
+    made: FinishedExample
     titles: list[titles.Option]
 
 
@@ -79,7 +79,7 @@ def with_examples(
         best = choice.finalists(candidates)
         finalists.append([eligible[at] for at in best])
         jobs.append(
-            (brief_of(found.api, [candidates[at] for at in best], members[0].profile, maker), members[0].profile)
+            (example_request(found.api, [candidates[at] for at in best], members[0].profile, maker), members[0].profile)
         )
     outcomes = executor.map("Writing examples", partial(_make, found.search), jobs, start_workers=False)
     groups = [
@@ -110,17 +110,17 @@ def typicality(member: Member) -> dict[str, float]:
     return {"centrality": member.centrality, "specificity": member.specificity, "likeness": own, "margin": margin}
 
 
-def brief_of(api: str, candidates: Sequence[Candidate], profile: Profile | None, maker: str) -> Brief:
+def example_request(api: str, candidates: Sequence[Candidate], profile: Profile | None, maker: str) -> ExampleRequest:
     if profile is None:
-        return Brief(api, candidates, maker=maker)
+        return ExampleRequest(api, candidates, maker=maker)
     telling = sorted(profile.telling, key=lambda ends: -profile.telling[ends])
-    return Brief(api, candidates, profile.shared, [target for _, target in telling], maker)
+    return ExampleRequest(api, candidates, profile.shared, [target for _, target in telling], maker)
 
 
-def _make(search: Search[Described], job: tuple[Brief, Profile | None]) -> Outcome | None:
-    brief, profile = job
-    chosen = choice.best_example(search, brief)
-    return chosen and Outcome(chosen.position, chosen.traits, made_of(chosen), titles.options(chosen, profile))
+def _make(search: Search[Described], job: tuple[ExampleRequest, Profile | None]) -> Outcome | None:
+    request, profile = job
+    chosen = choice.best_example(search, request)
+    return chosen and Outcome(chosen.position, chosen.traits, finished_example(chosen), titles.options(chosen, profile))
 
 
 def worth_showing(groups: Sequence[Group], is_pinned: Callable[[Member], bool] = lambda _: False) -> list[Group]:

@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from apimine.groum import form
+from apimine.groum.usages import Occurrence
 from apimine.index.catalog import words_in
 from apimine.index.executor import Executor
 from apimine.index.query import UNRESOLVED, Matcher, Query
 from apimine.index.scope import Scope
-from apimine.index.uses import Description, Findings, Search, Site
+from apimine.index.uses import Description, Findings, Search
 from apimine.index.view import View
 from apimine.languages import LANGUAGES
 from apimine.plural import counted
@@ -116,8 +117,8 @@ def handed_on(search: Search[Description], scope: Scope, executor: Executor, use
     return [f"{count} of {objects} {verb} straight into `{made_as.removesuffix('()')}(…)`; try `apimine {wrapper}`."]
 
 
-def _wrapper(site: Site) -> str:
-    users = [user.source for _, value in site.calls[0].outputs for _, user in value.outputs]
+def _wrapper(occurrence: Occurrence) -> str:
+    users = [user.source for _, value in occurrence.calls[0].outputs for _, user in value.outputs]
     calls = [user for user in users if isinstance(user, form.Call) and user.target.name == "new"]
     wrappers = [call.target.owner for call in calls if call.target.owner.rpartition(".")[2][:1].isupper()]
     return wrappers[0] if wrappers else ""

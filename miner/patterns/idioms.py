@@ -32,7 +32,7 @@ def idiom_of(
     """The smallest expression that holds the call and the telling parts of its statement. Other parts are elided,
     longest first, until it is short. None if it stays too long. A wide idiom starts from the largest such expression.
     """
-    place = outline.place_of[outline.site.groum.calls[call].statement]
+    place = outline.place_of[outline.occurrence.groum.calls[call].statement]
     parent = {part: whole for whole in place.expressions for part in parts(whole)}
 
     def upwards(expression: form.Expression | None) -> list[form.Expression]:
@@ -59,9 +59,9 @@ def _is_written(expression: form.Expression, call: form.Call) -> bool:
 
 
 def _shortened(outline: Outline, root: form.Expression, needed: set[form.Expression]) -> Idiom | None:
-    site, span = outline.site, (root.start, root.end)
+    occurrence, span = outline.occurrence, (root.start, root.end)
     strings = [each for each in walk([root]) if isinstance(each, form.Constant) and each.kind == "string"]
-    edits = {each.start: (each.end, double_quoted(each)) for each in strings} | dict(masks(site, *span))
+    edits = {each.start: (each.end, double_quoted(each)) for each in strings} | dict(masks(occurrence, *span))
     edits |= {each.start: (each.end, each.respelt) for each in outline.mentions(span) if each.respelt}
     shown, spare = [root], []
     for expression in shown:
@@ -84,19 +84,19 @@ def _shortened(outline: Outline, root: form.Expression, needed: set[form.Express
         each
         for each in shown
         if isinstance(each, form.Operation)
-        and site.code[each.end - 1] in b"\"'"
+        and occurrence.code[each.end - 1] in b"\"'"
         and each.operator == "concat"
-        and site.code[each.start] in b"fFrR"
+        and occurrence.code[each.start] in b"fFrR"
     ]
     spare = [part for part in spare if not any(text.start < part.start < text.end for text in texts)]
     spare = sorted((part for part in spare if not _is_short_receiver(part, shown)), key=_bulk)
     while True:
-        text = _on_one_line(edited(site.code, span, edits), outline)
+        text = _on_one_line(edited(occurrence.code, span, edits), outline)
         if not spare or len(text) <= (SHORT if _bulk(spare[-1]) > 1 else LONGEST):
             return Idiom(text, frozenset(shown)) if len(text) <= LONGEST and "`" not in text else None
         longest = spare.pop()
         # A generator that is a call's only argument has the call's parentheses.
-        is_bracketed = isinstance(longest, form.Inline) and site.code[longest.start] == ord("(")
+        is_bracketed = isinstance(longest, form.Inline) and occurrence.code[longest.start] == ord("(")
         edits[longest.start] = longest.end, f"({ANY_VALUE})" if is_bracketed else ANY_VALUE
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import NamedTuple
 
-from apimine.index.uses import Site, Usage
+from apimine.groum.usages import Occurrence
+from apimine.index.uses import Usage
 from apimine.patterns.description import Described
 
 
@@ -31,6 +32,6 @@ Clusters = list[list[Member]]  # largest first; a usage that is in none is uncom
 class Method(NamedTuple):
     # From usages, the number of clusters if the user sets one, and the device.
     cluster: Callable[[Sequence[Usage[Described]], int | None, str], Clusters]
-    represent: Callable[[Site], Hashable] | None = None  # what a worker keeps of a usage besides its slice
+    represent: Callable[[Occurrence], Hashable] | None = None  # what a worker keeps of a usage besides its slice
     eligible: Callable[[Sequence[Member]], Sequence[Member]] = list  # the members that may be a cluster's example
     shows_all: bool = False  # also the clusters whose example teaches nothing

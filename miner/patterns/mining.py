@@ -7,7 +7,7 @@ from importlib import import_module
 
 from apimine.corpora.base import Corpus, Provenance
 from apimine.errors import NoUsesError
-from apimine.examples.made import Made
+from apimine.examples.finished import FinishedExample
 from apimine.index.executor import Executor
 from apimine.index.query import Query
 from apimine.index.scope import Scope
@@ -123,7 +123,9 @@ def _pattern(group: Group, title: str, total: int, view: View) -> Pattern:
     return Pattern(title, group.uses, group.uses / total, count_projects(usages), example, members, before, after)
 
 
-def example_of(made: Made, location: Location, origin: Provenance, centrality: float, specificity: float) -> Example:
+def example_of(
+    made: FinishedExample, location: Location, origin: Provenance, centrality: float, specificity: float
+) -> Example:
     head = "".join(f"{line}\n" for line in (*made.imports, "")) if made.imports else ""
     return Example(
         code=head + made.body.code,

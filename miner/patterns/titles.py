@@ -148,11 +148,11 @@ def _is_in(idiom: Idiom | None, chosen: Chosen, position: int) -> bool:
 def _purposes(chosen: Chosen) -> Iterator[_Purpose]:
     """What the author says the code is for."""
     outline = chosen.draft.excerpt.outline
-    site, function = outline.site, outline.site.function
+    occurrence, function = outline.occurrence, outline.occurrence.function
     if function.heading.kind == "function":
         if not function.name.startswith("__"):
             yield from _of_name(function.name)
-        summary, _ = front_end(site.language).describe(site.code, function.start, function.end)
+        summary, _ = front_end(occurrence.language).describe(occurrence.code, function.start, function.end)
         yield from _of_sentence("summary", mask_prose(summary))
     lines, mark = chosen.body.code.split("\n"), outline.style.comment
     above = [line.strip() for line in lines[: chosen.body.marked[0] - 1][-3:]] if chosen.body.marked else []

@@ -8,8 +8,8 @@ from typing import TypeAlias
 from tree_sitter import Node
 
 from apimine.groum.form import Function
+from apimine.groum.usages import Occurrence
 from apimine.index.snippet import analysed
-from apimine.index.uses import Site
 from apimine.index.view import deep_recursion
 from apimine.languages.base import Documentation
 from apimine.redaction import syntax, templates
@@ -27,14 +27,14 @@ _LOOKS_LIKE_CODE = re.compile(r"""[=(,] ?[bf]?["']""")
 _SHORTEST_KEY = 8  # bytes or characters in an array
 
 
-def masks(site: Site, start: int, end: int) -> Edits:
-    """The replacements for the strings, numbers and comments between two offsets of `site.code`.
+def masks(occurrence: Occurrence, start: int, end: int) -> Edits:
+    """The replacements for the strings, numbers and comments between two offsets of `occurrence.code`.
 
     Each replaces one whole token and keeps its line breaks. The rest of the file is read as far as a value flows.
     """
-    if not _MAY_HOLD_SECRET.search(site.code, start, end):
+    if not _MAY_HOLD_SECRET.search(occurrence.code, start, end):
         return {}
-    return _edits(_flow(_source(site.language, site.code), [site.function]), start, end)
+    return _edits(_flow(_source(occurrence.language, occurrence.code), [occurrence.function]), start, end)
 
 
 def is_safe_to_quote(literal: str) -> bool:

@@ -10,15 +10,16 @@ from apimine.corpora import defaults
 from apimine.corpora.settings import current_project
 from apimine.errors import ApimineError, SourcesChangedError
 from apimine.examples import traits
-from apimine.examples.choice import Brief, Candidate, best_example
+from apimine.examples.choice import Candidate, ExampleRequest, best_example
+from apimine.examples.finished import finished_example
 from apimine.examples.listing import whole_function
-from apimine.examples.made import made_of
 from apimine.examples.traits import FirstLook
 from apimine.groum.builder import build
+from apimine.groum.usages import Occurrence
 from apimine.index.executor import Executor
 from apimine.index.query import Matcher, Query
 from apimine.index.scope import Scope, is_test, problem_notes
-from apimine.index.uses import Search, Site, Usage
+from apimine.index.uses import Search, Usage
 from apimine.index.view import Positions, View, deep_recursion
 from apimine.patterns.answer import Example, Location
 from apimine.patterns.mining import example_of
@@ -138,7 +139,7 @@ class Finder:
             candidates.append(Candidate(usage, traits.of_place(file.path, is_test(file), False), -handicap))
         try:
             candidates = _with_usual_loop(search, candidates)
-            chosen = best_example(search, Brief(api, candidates, telling=[_DRIVES_LOOP]))
+            chosen = best_example(search, ExampleRequest(api, candidates, telling=[_DRIVES_LOOP]))
         except SourcesChangedError:
             return None
         if chosen is None:
@@ -147,7 +148,7 @@ class Finder:
         file, (offset,) = shown.file, shown.offsets
         corpus = view.corpora[file.corpus]
         location = Location(corpus.name, file.path, *Positions(view.text(file)).at(offset), file.project)
-        return example_of(made_of(chosen), location, corpus.provenance(file.path), 0, 0)
+        return example_of(finished_example(chosen), location, corpus.provenance(file.path), 0, 0)
 
     def function(self, ranked: Ranked, with_code: bool) -> FunctionResult:
         view = self.view
@@ -156,8 +157,8 @@ class Finder:
         code, listing = view.text(file), None
         for function in self._analysed(file).functions if with_code and row.end - row.start <= _MOST_LISTED else ():
             if (function.start, function.end) == (row.start, row.end):
-                site = Site(view.language, code, function, build(function), [])
-                listing = whole_function(site)
+                occurrence = Occurrence(view.language, code, function, build(function), [])
+                listing = whole_function(occurrence)
         location = Location(view.corpora[corpus].name, row.path, *Positions(code).at(row.start), file.project)
         signature, summary = str(Signature(row.inputs, row.outputs)), mask_prose(row.summary)
         return FunctionResult(row.name, view.language, ranked.score, signature, summary, location, listing)
@@ -175,7 +176,7 @@ def _with_usual_loop(search: Search[FirstLook], candidates: list[Candidate]) -> 
     driving = []
     for candidate in candidates:
         with suppress(LookupError, RecursionError):
-            driving += [candidate] * (_DRIVES_LOOP in slice_of(search.site(candidate.usage)).labels)
+            driving += [candidate] * (_DRIVES_LOOP in slice_of(search.occurrence(candidate.usage)).labels)
     return driving if 2 * len(driving) > len(candidates) else candidates
 
 

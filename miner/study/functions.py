@@ -5,10 +5,11 @@ from functools import partial
 
 from apimine.examples.listing import whole_function
 from apimine.examples.model import Listing
+from apimine.groum.usages import Occurrence
 from apimine.index.executor import Executor
 from apimine.index.query import Query
 from apimine.index.scope import Scope
-from apimine.index.uses import Site, Usage
+from apimine.index.uses import Usage
 from apimine.patterns.answer import Location
 from apimine.patterns.finding import find
 from apimine.patterns.request import Request
@@ -19,7 +20,7 @@ def functions(request: Request, scope: Scope, executor: Executor) -> dict[Locati
     found = find(Query.parse(request.api), scope, executor, _nothing, request.include_unresolved, [])
 
     def listing(usage: Usage[None]) -> Listing:
-        return whole_function(found.search.site(usage))
+        return whole_function(found.search.occurrence(usage))
 
     return {
         Location(scope.corpora[file.corpus].name, file.path, *usage.places[0], file.project): partial(listing, usage)
@@ -28,5 +29,5 @@ def functions(request: Request, scope: Scope, executor: Executor) -> dict[Locati
     }
 
 
-def _nothing(_: Site) -> None:
+def _nothing(_: Occurrence) -> None:
     pass

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from apimine.groum import form
 from apimine.groum.graph import Node
-from apimine.index.uses import Site
+from apimine.groum.usages import Occurrence
 from apimine.redaction import is_safe_to_quote, masks
 from apimine.usage.names import double_quoted, overload_of, short_name, simple_name
 from apimine.usage.roles import Role, Subject
@@ -50,24 +50,24 @@ class Fact(NamedTuple):
 _fact = lru_cache(1 << 14)(Fact)  # one object for equal facts, which a pickle then sends once
 
 
-def facts_of(site: Site, sliced: Slice) -> tuple[Fact, ...]:
+def facts_of(occurrence: Occurrence, sliced: Slice) -> tuple[Fact, ...]:
     """A fact stands once for each call that it is true of.
 
     In the usage of a class, all calls on one object count for the arguments that made it, as they do for its pattern.
     """
     shared = set(_companions(sliced))
-    if len({node.label for node in site.calls}) > 1:
-        makers = [call for call in map(call_of, site.calls) if call.receiver is None]
-        shared.update(_fact(Topic.ARGUMENT, text) for call in makers for text in _arguments(call, site) if text)
+    if len({node.label for node in occurrence.calls}) > 1:
+        makers = [call for call in map(call_of, occurrence.calls) if call.receiver is None]
+        shared.update(_fact(Topic.ARGUMENT, text) for call in makers for text in _arguments(call, occurrence) if text)
     facts: list[Fact] = []
-    for node in site.calls:
+    for node in occurrence.calls:
         call = call_of(node)
         found = {
             Topic.OVERLOAD: [overload_of(call.target)],
-            Topic.ARGUMENT: _arguments(call, site),
+            Topic.ARGUMENT: _arguments(call, occurrence),
             Topic.EXCEPTION: _exceptions(node),
-            Topic.RESULT: _results(node, site),
-            Topic.MAKER: [_maker(value, site, 2) for role, value in node.inputs[:1] if role == "receiver"],
+            Topic.RESULT: _results(node, occurrence),
+            Topic.MAKER: [_maker(value, occurrence, 2) for role, value in node.inputs[:1] if role == "receiver"],
         }
         facts += sorted(shared.union([_fact(topic, text) for topic, texts in found.items() for text in texts if text]))
     return tuple(facts)
@@ -83,24 +83,24 @@ def _companions(sliced: Slice) -> Iterator[Fact]:
             yield _fact(Topic.AFTER, name)
 
 
-def _arguments(call: form.Call, site: Site) -> Iterator[str]:
+def _arguments(call: form.Call, occurrence: Occurrence) -> Iterator[str]:
     """Literals and named constants. A keyword counts by itself, and again with such a value."""
     for position, argument in enumerate(call.arguments):
         keyword = f"{call.keywords[position]}=" if call.keywords and call.keywords[position] else ""
         if keyword:
             yield keyword + ANY_VALUE
-        if value := _quotable(argument, site):
+        if value := _quotable(argument, occurrence):
             yield keyword + value
 
 
-def _quotable(value: form.Expression | None, site: Site) -> str:
+def _quotable(value: form.Expression | None, occurrence: Occurrence) -> str:
     if isinstance(value, form.Access) and value.receiver is None and value.target.origin != "project":
-        return short_name(value, site.language)
+        return short_name(value, occurrence.language)
     if not isinstance(value, form.Constant) or len(value.text) > _LONGEST_LITERAL or "\n" in value.text:
         return ""
     # Following a literal through its file is slow, and most are separators, too short to be a secret.
     may_be_secret = value.kind in ("string", "number") and len(value.text.strip("\"'")) >= _SHORTEST_SECRET
-    if may_be_secret and (not is_safe_to_quote(value.text) or masks(site, value.start, value.end)):
+    if may_be_secret and (not is_safe_to_quote(value.text) or masks(occurrence, value.start, value.end)):
         return ""
     return double_quoted(value)
 
@@ -117,7 +117,7 @@ def _exceptions(node: Node) -> Iterator[str]:
             yield from (name for name in caught if name in declared or (is_for_call and not declared))
 
 
-def _results(node: Node, site: Site) -> Iterator[str]:
+def _results(node: Node, occurrence: Occurrence) -> Iterator[str]:
     values = [value for _, value in node.outputs]
     for value in values:
         for role, user in (*value.outputs[:_MOST_USERS], *value.carried):
@@ -137,7 +137,8 @@ def _results(node: Node, site: Site) -> Iterator[str]:
             elif isinstance(source, form.Call) and source.target.name == "__call__":
                 yield "called"
             elif isinstance(source, form.Call) and (source.target.origin != "project" or role == "receiver"):
-                yield f"{'followed by' if role == 'receiver' else 'passed to'} {short_name(source, site.language)}"
+                relation = "followed by" if role == "receiver" else "passed to"
+                yield f"{relation} {short_name(source, occurrence.language)}"
 
 
 def _described(constant: form.Constant) -> str:
@@ -145,21 +146,22 @@ def _described(constant: form.Constant) -> str:
     return "a character" if is_character else _CONSTANTS.get(constant.kind, constant.text)
 
 
-def _maker(value: Node, site: Site, depth: int) -> str:
+def _maker(value: Node, occurrence: Occurrence, depth: int) -> str:
     """`MessageDigest.getInstance("MD5")`, `Pattern.matcher(…)`; empty unless a call of a library makes the value."""
     maker = value.inputs[0][1] if value.inputs else None
     if maker and operator_of(maker) in TRANSPARENT and maker.inputs:
-        return _maker(maker.inputs[0][1], site, depth)
+        return _maker(maker.inputs[0][1], occurrence, depth)
     call = maker.source if maker else None
     if not (maker and depth and isinstance(call, form.Call) and call.target.owner):
         return ""
-    if call.target.origin == "project" and call_of(site.calls[0]).target.origin != "project":
+    if call.target.origin == "project" and call_of(occurrence.calls[0]).target.origin != "project":
         return ""
-    name = short_name(call, site.language)
+    name = short_name(call, occurrence.language)
     if call.receiver:
         return f"{simple_name(call.target.owner)}.{name}({ANY_VALUE * bool(call.arguments)})"
     if len(maker.inputs) != 1 or any(call.keywords):
         return f"{name}({ANY_VALUE * bool(call.arguments)})"
     only = maker.inputs[0][1]
     wrapped = isinstance(only.source, form.Call) and only.source.target.name == call.target.name == "new"
-    return f"{name}({(_maker(only, site, depth - 1) if wrapped else _quotable(only.source, site)) or ANY_VALUE})"
+    inside = _maker(only, occurrence, depth - 1) if wrapped else _quotable(only.source, occurrence)
+    return f"{name}({inside or ANY_VALUE})"

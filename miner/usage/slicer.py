@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from apimine.groum import form
 from apimine.groum.graph import Link, Node
-from apimine.index.uses import Site
+from apimine.groum.usages import Occurrence
 from apimine.usage.names import overload_of, short_name, simple_name, stems_in, stems_of
 from apimine.usage.roles import Role, Subject
 from apimine.usage.slices import NO_PARENT, Slice
@@ -29,9 +29,9 @@ _FEW_CALLS = 3
 _CALL, _RECEIVER, _ARGUMENT, _RESULT, _SURROUNDINGS = Subject
 
 
-def slice_of(site: Site) -> Slice:
-    slicer = _Slicer(site)
-    calls = site.calls[:MOST_CALLS]
+def slice_of(occurrence: Occurrence) -> Slice:
+    slicer = _Slicer(occurrence)
+    calls = occurrence.calls[:MOST_CALLS]
     for call in calls:
         slicer.call(call)
     slicer.words(calls[0])
@@ -62,12 +62,12 @@ def caught_types(clause: form.Clause) -> list[str]:
 
 
 class _Slicer:
-    def __init__(self, site: Site) -> None:
-        self.site = site
+    def __init__(self, occurrence: Occurrence) -> None:
+        self.occurrence = occurrence
         self.slice = Slice()
         self.add = self.slice.add
-        self.calls = set(site.calls)
-        self.first = site.calls[0]
+        self.calls = set(occurrence.calls)
+        self.first = occurrence.calls[0]
         self.methods: set[str] = set()
         self.followed: set[Node] = set()  # values whose uses have been noted
 
@@ -76,7 +76,7 @@ class _Slicer:
         source = node.source
         assert isinstance(source, form.MEMBER_USES)
         is_local = source.target.origin == "project"
-        position = self.add(parent, subject, role, short_name(source, self.site.language), node, is_local)
+        position = self.add(parent, subject, role, short_name(source, self.occurrence.language), node, is_local)
         if with_words:
             name = source.target.name
             for word in stems_of(source.target.owner.rpartition(".")[2] if name == "new" else name):
@@ -94,7 +94,7 @@ class _Slicer:
         add(root, _CALL, Role.ARITY, _arity(call), node)
         if overload := overload_of(call.target):
             add(root, _CALL, Role.OVERLOAD, overload, node)
-        if call.target.name == self.site.function.name:
+        if call.target.name == self.occurrence.function.name:
             add(root, _CALL, Role.WRAPS, "", node)
         inputs: list[tuple[int, Subject, Node]] = []
         for role, value in node.inputs[: 2 * MOST_INPUTS]:
@@ -114,7 +114,7 @@ class _Slicer:
 
     def names(self, root: int, node: Node) -> None:
         """The words in the variables that the call takes and gives."""
-        call, code, add = call_of(node), self.site.code, self.add
+        call, code, add = call_of(node), self.occurrence.code, self.add
         written = [(_ARGUMENT, argument) for argument in call.arguments[:MOST_INPUTS]]
         written += [(_RECEIVER, call.receiver)] if call.receiver else []
         for assign in form.own_expressions(node.statement):
@@ -239,7 +239,7 @@ class _Slicer:
     def body(self, parent: int, subject: Subject, control: Node) -> None:
         """What a branch, handler, loop or lambda does first."""
         inside, is_empty = {control}, True
-        for node in self.site.groum.nodes[control.index + 1 : control.index + BODY_NODES]:
+        for node in self.occurrence.groum.nodes[control.index + 1 : control.index + BODY_NODES]:
             if node.within not in inside:
                 break
             if node.kind == "control":
@@ -288,7 +288,7 @@ class _Slicer:
     def handlers(self, parent: int, attempt: Node) -> None:
         statement = attempt.statement
         clauses = [clause for clause in statement.clauses if clause.kind == "catch"]
-        for node in self.site.groum.handlers.get(attempt, ())[:MOST_INPUTS]:
+        for node in self.occurrence.groum.handlers.get(attempt, ())[:MOST_INPUTS]:
             if node.label == "FINALLY":
                 self.body(self.add(parent, _SURROUNDINGS, Role.FINALLY, "", node), _SURROUNDINGS, node)
                 continue
@@ -297,7 +297,7 @@ class _Slicer:
             self.body(self.add(parent, _SURROUNDINGS, Role.CATCHES, "*", node), _SURROUNDINGS, node)
 
     def nearby(self, first: Node) -> None:
-        groum, add = self.site.groum, self.add
+        groum, add = self.occurrence.groum, self.add
         for node in groum.nodes[max(first.index - NEARBY, 0) : first.index + NEARBY]:
             if node.kind == "action" and isinstance(node.source, form.Call) and node.label != first.label:
                 role = Role.NEAR_BEFORE if node.index < first.index else Role.NEAR_AFTER
@@ -313,10 +313,10 @@ class _Slicer:
     # Words
 
     def words(self, node: Node) -> None:
-        function, code, at = self.site.function, self.site.code, call_of(node).at
+        function, code, at = self.occurrence.function, self.occurrence.code, call_of(node).at
         is_constructor = function.owner.endswith(f".{function.name}")
         self.add(NO_PARENT, _SURROUNDINGS, Role.FUNCTION, "<init>" if is_constructor else function.name, node)
-        if len(self.site.groum.calls) <= _FEW_CALLS:
+        if len(self.occurrence.groum.calls) <= _FEW_CALLS:
             self.add(NO_PARENT, _SURROUNDINGS, Role.FUNCTION, "<short>", node)
         if function.owner:
             self.add(NO_PARENT, _SURROUNDINGS, Role.CLASS, function.owner, node)

@@ -5,7 +5,7 @@ from examples.examples_support import example, mine
 
 import apimine
 from apimine.examples import choice
-from apimine.languages.python import style as python_style
+from apimine.languages.python.render import style as python_style
 from apimine.redaction.syntax import Source
 
 READ = "import java.io.*; class A {{ void f(Reader in, int n) throws Exception {{ {} }} }}"

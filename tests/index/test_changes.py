@@ -92,7 +92,7 @@ def test_only_changed_content_is_parsed_again(corpus):
 
 
 def edit_before_examples(monkeypatch, corpus, times):
-    site, edits = Search.site, iter(range(times))
+    site, edits = Search.occurrence, iter(range(times))
 
     def editing(search, usage):
         if next(edits, None) is not None:
@@ -100,7 +100,7 @@ def edit_before_examples(monkeypatch, corpus, times):
             path.write_text("\n" + path.read_text())
         return site(search, usage)
 
-    monkeypatch.setattr(Search, "site", editing)
+    monkeypatch.setattr(Search, "occurrence", editing)
 
 
 def test_a_file_that_changes_between_scan_and_example(corpus, monkeypatch):

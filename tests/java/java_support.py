@@ -5,9 +5,9 @@ import marshal
 from apimine.groum import form
 from apimine.languages.base import Environment, File
 from apimine.languages.java import LANGUAGE
-from apimine.languages.java.spelling import Spelling
-from apimine.languages.java.style import STYLE
-from apimine.languages.java.types import ClassType
+from apimine.languages.java.render.spelling import Spelling
+from apimine.languages.java.render.style import STYLE
+from apimine.languages.java.resolve.types import ClassType
 
 
 class Memory:

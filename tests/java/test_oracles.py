@@ -11,7 +11,7 @@ import pytest
 from java.java_support import analyse, apis, calls, declare, walk, workspace
 
 from apimine.corpora.base import CorpusError
-from apimine.languages.java.classfile import read_class
+from apimine.languages.java.resolve.classfile import read_class
 
 HERE = Path(__file__).parent
 PATHS = sorted((HERE / "fixtures").rglob("*.java"))

@@ -1,9 +1,10 @@
 import subprocess
 import zipfile
 
-from apimine.languages.java import headers, libraries
-from apimine.languages.java.headers import Written
 from apimine.languages.java.make_table import make_table
+from apimine.languages.java.resolve import libraries
+from apimine.languages.java.syntax import headers
+from apimine.languages.java.syntax.headers import Written
 
 OLD = "package api; public class Tool { public void gone() {} public static class Part {} }"
 NEW = """package api; public class Tool {

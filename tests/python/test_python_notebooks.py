@@ -6,7 +6,7 @@ from python.sources import analyse
 
 import apimine
 from apimine.corpora.limits import MAX_FILE
-from apimine.languages.python.notebook import notebook_code
+from apimine.languages.python.syntax.notebook import notebook_code
 
 
 def notebook(*cells, **metadata):

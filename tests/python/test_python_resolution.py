@@ -5,7 +5,7 @@ import sys
 import pytest
 from python.sources import analyse, apis, calls_in, workspace_of
 
-from apimine.languages.python.memo import MAX_DEPTH
+from apimine.languages.python.resolve.memo import MAX_DEPTH
 
 CASES = {
     "module alias": ("import json as j\nj.dumps(1)", "json.dumps"),

@@ -6,12 +6,11 @@ from click.testing import CliRunner
 
 from apimine.cli import group
 from apimine.examples import choice, writing
-from apimine.examples.made import made_of
+from apimine.examples.finished import finished_example
 from apimine.groum.builder import build
 from apimine.groum.export import to_graphml, to_networkx
-from apimine.groum.usages import usages
+from apimine.groum.usages import Occurrence, usages
 from apimine.index.scope import Scope
-from apimine.index.uses import Site
 from apimine.index.view import deep_recursion
 from apimine.patterns import titles
 from apimine.patterns.description import Describer
@@ -70,11 +69,13 @@ def _examples(view, file, wanted):
         groum = build(function)
         to_graphml(to_networkx(groum))
         for nodes in usages(groum, [call for call in function.calls if call.at == wanted.at]):
-            site = Site(view.language, view.text(file), function, groum, nodes)
-            Describer()(site)
-            sliced, api = slice_of(site), wanted.target.api
+            occurrence = Occurrence(view.language, view.text(file), function, groum, nodes)
+            Describer()(occurrence)
+            sliced, api = slice_of(occurrence), wanted.target.api
             profile = Profile(frozenset(sliced.labels), {(label, label): 1 for label in sliced.labels[::3]})
-            for _, draft, _ in choice.drafts(site, sliced, choice.Brief(api, [], sliced.labels, sliced.labels[::3])):
+            for _, draft, _ in choice.drafts(
+                occurrence, sliced, choice.ExampleRequest(api, [], sliced.labels, sliced.labels[::3])
+            ):
                 if body := writing.finished(writing.write(draft.excerpt, api, with_masks=True), ""):
                     chosen = choice.Chosen(0, {}, draft, sliced, body, ())
-                    yield bool(made_of(chosen).body.code and titles.options(chosen, profile))
+                    yield bool(finished_example(chosen).body.code and titles.options(chosen, profile))

@@ -1,9 +1,8 @@
 import pytest
 
 from apimine.groum.builder import build
-from apimine.groum.usages import usages
+from apimine.groum.usages import Occurrence, usages
 from apimine.index.scope import Scope
-from apimine.index.uses import Site
 from apimine.usage.roles import WORD_ROLES, Role
 from apimine.usage.slicer import slice_of
 from apimine.usage.slices import MOST_STEPS
@@ -30,7 +29,7 @@ def slices(tmp_path):
         function = view.workspace.analyse(view.files[0]).functions[-1]
         groum = build(function)
         groups = usages(groum, [call for call in function.calls if call.target.name == name])
-        return [paths(slice_of(Site("java", code.encode(), function, groum, group))) for group in groups]
+        return [paths(slice_of(Occurrence("java", code.encode(), function, groum, group))) for group in groups]
 
     return of
 

@@ -3,9 +3,9 @@
 from typing import Any
 
 from apimine.languages.base import Environment, File, Language, Sources, Workspace
-from apimine.languages.java.declarations import file_record
-from apimine.languages.java.javadoc import describe
-from apimine.languages.java.outline import declarations_tree
+from apimine.languages.java.render.javadoc import describe
+from apimine.languages.java.syntax.declarations import file_record
+from apimine.languages.java.syntax.outline import declarations_tree
 from apimine.languages.java.workspace import JavaWorkspace
 
 

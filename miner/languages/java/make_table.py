@@ -12,11 +12,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from apimine.languages.java.classfile import read_class
-from apimine.languages.java.declarations import ClassRecord, file_record
-from apimine.languages.java.headers import PROTECTED, PUBLIC, class_header, method_header
-from apimine.languages.java.libraries import INDEX, TABLE
-from apimine.languages.java.outline import declarations_tree
+from apimine.languages.java.resolve.classfile import read_class
+from apimine.languages.java.resolve.libraries import INDEX, TABLE
+from apimine.languages.java.syntax.declarations import ClassRecord, file_record
+from apimine.languages.java.syntax.headers import PROTECTED, PUBLIC, class_header, method_header
+from apimine.languages.java.syntax.outline import declarations_tree
 
 OLDEST_RELEASE = 17  # what later releases removed stays in the table, as code still uses it
 _EXPORT = re.compile(rb"^\s*exports\s+([\w.]+)\s*;", re.MULTILINE)

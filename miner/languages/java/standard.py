@@ -1,6 +1,6 @@
 """The names that Java has without any corpus."""
 
-from apimine.languages.java.libraries import JdkTable
+from apimine.languages.java.resolve.libraries import JdkTable
 
 
 def names() -> list[str]:

@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from apimine.languages.java.snippets import parse_snippet
+from apimine.languages.java.resolve.snippets import parse_snippet
 from apimine.languages.vocabulary import Rule, Term, Translator, Vocabulary, operation, plain, term, updated
 
 _KEYWORDS = """abstract assert boolean break byte case catch char class const continue default do double else enum

@@ -6,19 +6,20 @@ from functools import lru_cache
 from apimine.corpora.text import has_word
 from apimine.groum.form import Function
 from apimine.languages.base import Declared, Documentation, Environment, File, Holding, Sources, Unit
-from apimine.languages.java import declarations, javadoc
-from apimine.languages.java import grammar as g
-from apimine.languages.java.analysis import FileAnalysis, values_named
-from apimine.languages.java.classes import JDK, JDK_TABLE, ClassInfo, Compiled
-from apimine.languages.java.context import Choices
-from apimine.languages.java.declarations import file_record
-from apimine.languages.java.files import Catalogue, Project
-from apimine.languages.java.headers import PRIVATE, PROTECTED, PUBLIC
-from apimine.languages.java.leads import leads_to, with_nested
-from apimine.languages.java.libraries import ClassPath
-from apimine.languages.java.members import overloads_of
-from apimine.languages.java.outline import declarations_tree
-from apimine.languages.java.snippets import SnippetScope, parse_snippet
+from apimine.languages.java.lower.analysis import FileAnalysis, values_named
+from apimine.languages.java.lower.context import Choices
+from apimine.languages.java.prefilter.providers import leads_to, with_nested
+from apimine.languages.java.render import javadoc
+from apimine.languages.java.resolve.classes import JDK, JDK_TABLE, ClassInfo, Compiled
+from apimine.languages.java.resolve.files import Catalogue, Project
+from apimine.languages.java.resolve.libraries import ClassPath
+from apimine.languages.java.resolve.members import overloads_of
+from apimine.languages.java.resolve.snippets import SnippetScope, parse_snippet
+from apimine.languages.java.syntax import declarations
+from apimine.languages.java.syntax import grammar as g
+from apimine.languages.java.syntax.declarations import file_record
+from apimine.languages.java.syntax.headers import PRIVATE, PROTECTED, PUBLIC
+from apimine.languages.java.syntax.outline import declarations_tree
 
 _REVISIONS = 3  # a better guess at one class can show the next one up as wrong
 _MAX_CHOICES = 1 << 16

@@ -1,10 +1,10 @@
 """Python's `Language`."""
 
 from apimine.languages.base import Environment, File, Sources, Workspace
-from apimine.languages.python.declarations import ModuleData, declare_module
-from apimine.languages.python.docstrings import describe
-from apimine.languages.python.notebook import notebook_code
-from apimine.languages.python.syntax import parse
+from apimine.languages.python.syntax.declarations import ModuleData, declare_module
+from apimine.languages.python.syntax.docstrings import describe
+from apimine.languages.python.syntax.grammar import parse
+from apimine.languages.python.syntax.notebook import notebook_code
 from apimine.languages.python.workspace import PythonWorkspace
 
 

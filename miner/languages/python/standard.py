@@ -2,7 +2,7 @@
 
 import builtins
 
-from apimine.languages.python.modules import standard_names
+from apimine.languages.python.resolve.modules import standard_names
 
 
 def names() -> list[str]:

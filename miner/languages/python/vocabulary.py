@@ -5,7 +5,7 @@ import keyword
 
 from tree_sitter import Node
 
-from apimine.languages.python import syntax
+from apimine.languages.python.syntax import grammar
 from apimine.languages.vocabulary import Rule, Term, Translator, Vocabulary, operation, plain, term, updated
 
 _BUILTINS = frozenset(dir(builtins))
@@ -16,19 +16,19 @@ _CALLS = {"add": "append", "sorted": "sort", "reversed": "reverse", "popleft": "
 
 def _functions(root: Node) -> list[Node]:
     """A script without functions counts as one."""
-    found, pending = [], [*syntax.definitions(root)][::-1]
+    found, pending = [], [*grammar.definitions(root)][::-1]
     while pending:
         node = pending.pop()
         if node.type == "function_definition":
             found.append(node)
         elif body := node.child_by_field_name("body"):
-            pending += [*syntax.definitions(body)][::-1]
+            pending += [*grammar.definitions(body)][::-1]
     return found or [root]
 
 
 def _function(t: Translator, node: Node) -> Term:
     listed = node.child_by_field_name("parameters")
-    names = [parameter.name for parameter in syntax.parameters(None if listed and listed.has_error else listed)]
+    names = [parameter.name for parameter in grammar.parameters(None if listed and listed.has_error else listed)]
     return t.definition(node, [name for name in names if t.text(name) not in ("self", "cls")])
 
 
@@ -108,7 +108,7 @@ def _comprehension(t: Translator, node: Node) -> Term:
 def _call(t: Translator, node: Node) -> Term:
     callee, arguments = node.child_by_field_name("function"), t.fields(node, "arguments")
     if callee is not None and callee.type == "attribute":
-        holder = syntax.field(callee, "object")
+        holder = grammar.field(callee, "object")
         is_namespace = holder.end_byte - holder.start_byte < 12 and holder.text in _NAMESPACES
         name = t.text(callee.child_by_field_name("attribute"))
         return t.call(node, name, [] if is_namespace else t.all((holder,)), arguments)
@@ -195,10 +195,10 @@ _RULES: dict[str, Rule] = {
 }
 
 VOCABULARY = Vocabulary(
-    syntax.parse,
+    grammar.parse,
     _functions,
     renamed={
-        **dict.fromkeys((*syntax.SEQUENCES, "set"), "list"),
+        **dict.fromkeys((*grammar.SEQUENCES, "set"), "list"),
         "dictionary": "dict", "slice": "slice", "none": "null", "not_operator": "not", "return_statement": "return",
         "raise_statement": "throw", "break_statement": "break", "continue_statement": "continue",
         "assert_statement": "assert", "yield": "yield", "finally_clause": "finally", "match_statement": "switch",

@@ -6,16 +6,16 @@ from tree_sitter import Node
 
 from apimine.groum.form import Function
 from apimine.languages.base import Declared, Documentation, Environment, File, Holding, Sources, Unit
-from apimine.languages.python.analysis import Analysis
-from apimine.languages.python.candidates import Candidates
-from apimine.languages.python.frames import Context
-from apimine.languages.python.inference import Inference
-from apimine.languages.python.lookup import Lookup
-from apimine.languages.python.manual import Manual
-from apimine.languages.python.modules import Modules
-from apimine.languages.python.spelling import Spelling
-from apimine.languages.python.syntax import parse
-from apimine.languages.python.targets import Targets
+from apimine.languages.python.lower.analysis import Analysis
+from apimine.languages.python.lower.frames import Context
+from apimine.languages.python.prefilter.candidates import Candidates
+from apimine.languages.python.render.manual import Manual
+from apimine.languages.python.resolve.inference import Inference
+from apimine.languages.python.resolve.lookup import Lookup
+from apimine.languages.python.resolve.modules import Modules
+from apimine.languages.python.resolve.spelling import Spelling
+from apimine.languages.python.resolve.targets import Targets
+from apimine.languages.python.syntax.grammar import parse
 
 _RECENT_BYTES = 2_000_000  # of source whose trees are kept
 

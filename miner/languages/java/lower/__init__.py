@@ -1,0 +1,1 @@
+"""Lowers Java functions to the shared form."""

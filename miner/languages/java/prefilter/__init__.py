@@ -1,0 +1,1 @@
+"""Rules out the Java code that cannot use an API, before it is parsed."""

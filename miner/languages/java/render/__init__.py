@@ -1,0 +1,1 @@
+"""Writes Java examples and documentation."""

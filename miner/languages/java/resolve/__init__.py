@@ -1,0 +1,1 @@
+"""Resolves Java names and types across files."""

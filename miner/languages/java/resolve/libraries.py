@@ -1,0 +1,134 @@
+"""Compiled classes: the table of the JDK's API that ships with apimine, and the user's class path."""
+
+import io
+import json
+import os
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, lru_cache, partial
+from pathlib import Path
+
+from apimine.corpora.base import CorpusError
+from apimine.languages.java.resolve.classfile import read_class
+from apimine.languages.java.syntax.declarations import ClassRecord
+
+# A zip with one entry a package, in which each line is a top-level class's name, a tab, and its record as JSON.
+TABLE = Path(__file__).with_name("jdk.zip")
+# One more entry has a line for each public class: its simple name, its full name, and how many JDK files use it.
+INDEX = "-index"
+MAX_CLASS_FILE = 1 << 24
+
+
+class JdkTable:
+    def __init__(self) -> None:
+        self._packages: dict[str, bytes] = {}
+
+    @cached_property
+    def _archive(self) -> zipfile.ZipFile:
+        return zipfile.ZipFile(io.BytesIO(TABLE.read_bytes()))  # in memory, as forked workers share file positions
+
+    @cached_property
+    def packages(self) -> frozenset[str]:
+        return frozenset(self._archive.namelist()) - {INDEX}
+
+    def _entry(self, name: str) -> bytes:
+        if name not in self._packages:
+            self._packages[name] = b"\n" + self._archive.read(name)
+        return self._packages[name]
+
+    def record(self, package: str, name: str) -> ClassRecord | None:
+        entry, key = self._entry(package) if package in self.packages else b"", f"\n{name}\t".encode()
+        start = entry.find(key)
+        if start < 0:
+            return None
+        record: ClassRecord = json.loads(entry[start + len(key) : entry.index(b"\n", start + 1)])
+        return record
+
+    @cached_property
+    def _index(self) -> dict[str, list[tuple[str, int]]]:
+        found: dict[str, list[tuple[str, int]]] = {}
+        for line in self._archive.read(INDEX).decode().splitlines():
+            simple_name, name, uses = line.split("\t")
+            found.setdefault(simple_name, []).append((name, int(uses)))
+        return found
+
+    def named(self, simple_name: str) -> list[tuple[str, int]]:
+        """The public classes of that name, spelt `java/util/Map.Entry`, each with how widely it is used."""
+        return self._index.get(simple_name, [])
+
+    def public_classes(self) -> Iterator[tuple[str, str]]:
+        """Each one's simple and full name."""
+        return ((simple_name, name) for simple_name, classes in self._index.items() for name, _ in classes)
+
+    def containing(self, text: str) -> Iterator[tuple[str, str, ClassRecord]]:
+        """The package, name and record of each top-level class whose record has that text in it."""
+        wanted = text.encode()
+        for package in sorted(self.packages):
+            entry = self._entry(package)
+            end = 0
+            while (hit := entry.find(wanted, end)) >= 0:
+                end = entry.index(b"\n", hit)
+                name, _, record = entry[entry.rindex(b"\n", 0, hit) + 1 : end].partition(b"\t")
+                yield package, name.decode(), json.loads(record)
+
+
+class ClassPath:
+    def __init__(self, paths: Sequence[Path]) -> None:
+        self._paths = paths
+
+    @cached_property
+    def _files(self) -> dict[tuple[str, str], dict[str, Callable[[], bytes]]]:
+        """By package and top-level class, the readers of its own file and those of its nested classes."""
+        found: dict[tuple[str, str], dict[str, Callable[[], bytes]]] = {}
+        for path in self._paths:
+            for name, read in _class_files(path):
+                folder, _, stem = name.removesuffix(".class").rpartition("/")
+                found.setdefault((folder.replace("/", "."), stem.partition("$")[0]), {}).setdefault(stem, read)
+        return found
+
+    @cached_property
+    def packages(self) -> frozenset[str]:
+        return frozenset(package for package, _ in self._files)
+
+    def packages_with(self, name: str) -> list[str]:
+        return sorted(package for package, top in self._files if top == name)
+
+    def record(self, package: str, name: str) -> ClassRecord | None:
+        records: dict[str, ClassRecord] = {}
+        for stem, read in sorted(self._files.get((package, name), {}).items()):
+            outer, _, inner = stem.rpartition("$")
+            if stem == name or (outer in records and inner.isidentifier()):
+                try:
+                    records[stem] = read_class(read())
+                except (ValueError, OSError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error):
+                    continue  # calls on a damaged class come out as unresolved
+                if outer:
+                    records[outer][3][inner] = records[stem]
+        return records.get(name)
+
+
+def _class_files(path: Path) -> Iterator[tuple[str, Callable[[], bytes]]]:
+    if path.is_dir():
+        for file in sorted(path.rglob("*.class")):
+            yield file.relative_to(path).as_posix(), file.read_bytes
+        for jar in sorted(path.rglob("*.jar")):
+            yield from _class_files(jar)
+        return
+    try:
+        with zipfile.ZipFile(path) as archive:
+            entries = archive.infolist()
+    except (OSError, zipfile.BadZipFile) as error:
+        raise CorpusError(f"cannot read {path} on the class path: {error}") from error
+    for entry in entries:
+        if entry.filename.endswith(".class") and entry.file_size <= MAX_CLASS_FILE:
+            yield entry.filename, partial(_read_entry, path, entry.filename)
+
+
+@lru_cache(maxsize=32)  # a class path can hold more jars than a process may keep open
+def _opened(jar: Path, process: int, stamp: int) -> zipfile.ZipFile:
+    return zipfile.ZipFile(jar)
+
+
+def _read_entry(jar: Path, name: str) -> bytes:
+    return _opened(jar, os.getpid(), jar.stat().st_mtime_ns).read(name)

@@ -1,0 +1,1 @@
+"""Parses Java source, and reads what a file declares."""

@@ -1,0 +1,1 @@
+"""Writes Python examples and documentation."""

@@ -1,0 +1,1 @@
+"""Resolves Python names and types across files."""

@@ -1,0 +1,1 @@
+"""Parses Python source, and reads what a file declares."""
