@@ -83,3 +83,4 @@ class Answer:
     summary: Summary
     left_out: LeftOut
     hints: tuple[str, ...]  # what else to try; code stands between backticks
+    uncommon_of: int | None = None  # with `uncommon=True`, all the API's uses; the rest then counts only uncommon ones

@@ -54,12 +54,13 @@ def explain(found: Found[Described], request: Request, method: Method, executor:
 
     usages, left_out = fold(found)
     groups = patterns_of(usages, None if request.uncommon else request.patterns)
-    if request.uncommon:
-        if not (usages := _uncommon(usages, groups)):
-            raise NoUsesError(f"Every use of {found.api} is in one of its patterns")
-        # With a set number of patterns, no use is left over a second time.
-        groups = patterns_of(usages, request.patterns or UNCOMMON_PATTERNS)
-    return assemble(found, usages, groups, left_out, request)
+    if not request.uncommon:
+        return assemble(found, usages, groups, left_out, request)
+    if not (rest := _uncommon(usages, groups)):
+        raise NoUsesError(f"Every use of {found.api} is in one of its patterns")
+    # With a set number of patterns, no use is left over a second time.
+    groups = patterns_of(rest, request.patterns or UNCOMMON_PATTERNS)
+    return replace(assemble(found, rest, groups, left_out, request), uncommon_of=count_uses(usages))
 
 
 def fold(found: Found[Described]) -> tuple[list[Usage[Described]], LeftOut]:

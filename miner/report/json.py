@@ -32,6 +32,7 @@ def to_data(answer: Answer) -> dict[str, Any]:
         "sample": answer.sample,
         "patterns": [_pattern(pattern) for pattern in answer.patterns],
         "uncommon": _locations(answer.uncommon),
+        **({"uncommon_of": answer.uncommon_of} if answer.uncommon_of else {}),
         "summary": {name: _frequencies(entries) for name, entries in vars(answer.summary).items()},
         "left_out": dict(vars(answer.left_out)),
         "hints": list(answer.hints),

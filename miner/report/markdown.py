@@ -20,8 +20,7 @@ def _blocks(answer: Answer, options: Options) -> Iterator[str]:
     yield f"# {span(answer.api)}"
     searched = f" Searched {', '.join(map(span, answer.corpora))}." if answer.corpora else ""
     yield f"{wording.totals(answer)}.{searched}"
-    if answer.sample:
-        yield f"> {wording.SAMPLE_NOTICE}"
+    yield from (f"> {notice}" for notice in wording.notices(answer))
     for number, pattern in enumerate(answer.patterns, 1):
         yield f"## {number}. {prose(pattern.title)}"
         yield from pattern_blocks(pattern, answer.language, options)

@@ -62,8 +62,8 @@ class _Page:
         yield from rest
         if answer.corpora:
             yield from self._prose(["Searched", *_listed(answer.corpora)])
-        if answer.sample:
-            yield from self._prose(_words(wording.SAMPLE_NOTICE), style=YELLOW)
+        for notice in wording.notices(answer):
+            yield from self._prose(_words(notice), style=YELLOW)
 
     def pattern(self, number: int, pattern: Pattern) -> Iterator[str]:
         example = pattern.example

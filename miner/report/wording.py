@@ -34,8 +34,19 @@ def percent(share: float) -> str:
 
 
 def totals(answer: Answer) -> str:
-    uses = f"{counted(answer.uses, 'use')} in {counted(answer.projects, 'project')}"
-    return f"{uses} · {counted(len(answer.patterns), 'usage pattern')}"
+    uses = counted(answer.uses, "uncommon use" if answer.uncommon_of else "use")
+    return f"{uses} in {counted(answer.projects, 'project')} · {counted(len(answer.patterns), 'usage pattern')}"
+
+
+def notices(answer: Answer) -> list[str]:
+    """What the reader must know before the examples."""
+    found = [SAMPLE_NOTICE] if answer.sample else []
+    if answer.uncommon_of:
+        found.append(
+            f"Only uncommon uses are shown: the {answer.uses:,} of {answer.uncommon_of:,} that fit none of the usual "
+            "patterns. Percentages are of these."
+        )
+    return found
 
 
 def weight(pattern: Pattern) -> str:
@@ -95,7 +106,7 @@ def summary(answer: Answer) -> dict[str, Sequence[Frequency]]:
 def uncommon(answer: Answer, are_listed: bool = True) -> str:
     number = len(answer.uncommon)
     fact = f"{counted(number, 'uncommon use')} {'fits' if number == 1 else 'fit'} no pattern."
-    return fact if are_listed else f"{fact} `--uncommon` shows {'it' if number == 1 else 'them'}."
+    return fact if are_listed or answer.uncommon_of else f"{fact} `--uncommon` shows {'it' if number == 1 else 'them'}."
 
 
 def left_out(answer: Answer) -> str | None:

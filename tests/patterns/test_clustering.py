@@ -78,7 +78,9 @@ def test_the_long_tail_can_be_mined(tmp_path):
     odd = "void m(FileReader r, java.util.concurrent.Executor pool) { pool.execute(() -> call(r::read)); }"
     corpus.write_text(corpus.read_text() + json.dumps({"id": "odd-0", "language": "java", "code": odd}))
     assert [use.source for use in apimine.mine("FileReader.read", corpus).uncommon] == ["odd-0"]
-    assert [kinds(pattern) for pattern in apimine.mine("FileReader.read", corpus, uncommon=True).patterns] == [{"odd"}]
+    tail = apimine.mine("FileReader.read", corpus, uncommon=True)
+    assert [kinds(pattern) for pattern in tail.patterns] == [{"odd"}]
+    assert (tail.uses, tail.uncommon_of) == (1, 31)
 
 
 def test_mining_the_long_tail_leaves_no_use_over(tmp_path):

@@ -52,6 +52,14 @@ def test_golden(golden, name, answer, options, format, suffix):
     golden(render(answer, format, **options), GOLDEN / f"{name}.{suffix}")
 
 
+@pytest.mark.parametrize("format", ["text", "markdown", "html"])
+def test_an_answer_of_uncommon_uses_says_so(format):
+    answer = answers.typical()
+    said = f"Only uncommon uses are shown: the {answer.uses} of 1,200 that"
+    assert said in render(replace(answer, uncommon_of=1200), format)
+    assert "Only uncommon" not in render(answer, format)
+
+
 def test_golden_colours(golden):
     golden(render(answers.typical(), "text", colour=True).replace("\x1b", "␛"), GOLDEN / "colour.txt")
 
@@ -114,9 +122,9 @@ def test_json_and_its_schema_hold_every_field():
     def names(model):
         return {field.name for field in fields(model)}
 
-    data, definitions = to_data(answers.typical()), SCHEMA["$defs"]
+    data, definitions = to_data(replace(answers.typical(), uncommon_of=99)), SCHEMA["$defs"]
     pattern = data["patterns"][0]
-    assert set(data) == set(SCHEMA["required"]) == names(Answer) | {"schema_version"}
+    assert set(data) == {*SCHEMA["required"], "uncommon_of"} == names(Answer) | {"schema_version"}
     assert set(pattern) == set(definitions["pattern"]["required"]) == names(Pattern)
     assert set(pattern["members"][0]) == set(definitions["location"]["required"]) == set(Location._fields)
     own = names(Example) - {"location", "calls", "groum"}  # the last two only serve a site's links and diagrams
