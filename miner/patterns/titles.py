@@ -197,15 +197,11 @@ def in_context(offered: Sequence[Sequence[Option]]) -> list[list[Option]]:
     return [[placed(option, number) for option in found] for number, found in enumerate(offered)]
 
 
-def _aptness(option: Option) -> float:
-    return round(score("title", option.traits), 6)
-
-
 def titles(offered: Sequence[Sequence[Option]]) -> list[str]:
     """The best option of each pattern that no earlier pattern has taken."""
     taken: list[str] = []
     for found in in_context(offered):
-        ranked = [option.text for option in sorted(found, key=_aptness, reverse=True)]
+        ranked = [option.text for option in sorted(found, key=lambda each: -round(score("title", each.traits), 6))]
         has_plain = any(text.startswith(PLAIN) for text in taken)
         free = [text for text in ranked if text not in taken and not (has_plain and text.startswith(PLAIN))]
         taken.append(free[0] if free else f"{ranked[0]} ({len(taken) + 1})")

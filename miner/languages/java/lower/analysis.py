@@ -9,10 +9,9 @@ from tree_sitter import Node
 
 from apimine.groum.form import Function, Variable
 from apimine.languages.base import Unit
-from apimine.languages.java.lower import calls  # noqa: F401  (importing it registers the rules for calls and names)
+from apimine.languages.java.lower import bodies, calls, expressions, names, statements
 from apimine.languages.java.lower.bodies import Code, has_code, heading_of, member_code
-from apimine.languages.java.lower.context import STATEMENTS, Choices, Context, type_of
-from apimine.languages.java.lower.statements import sequence
+from apimine.languages.java.lower.context import Choices, Context, Rules, type_of
 from apimine.languages.java.resolve.classes import ClassInfo
 from apimine.languages.java.resolve.files import FileScope
 from apimine.languages.java.resolve.members import field_of
@@ -23,6 +22,7 @@ from apimine.languages.java.syntax.headers import FINAL
 from apimine.languages.java.syntax.outline import Outline, outline
 from apimine.languages.java.syntax.partial import excerpt
 
+_RULES = Rules(bodies.RULES, calls.RULES, expressions.RULES, names.RULES, statements.RULES)
 _SIGNED = g.CONSTRUCTORS | {g.METHOD}
 _CALLED = re.compile(rb"\s*+[(</:]")
 _DELEGATION = re.compile(rb"super\s*\(|this\s*\(")
@@ -76,7 +76,7 @@ def _any_between(offsets: Sequence[int], start: int, end: int) -> bool:
 
 
 def _script(cx: Context, nodes: list[Node]) -> Code:
-    return Code("<script>", [], sequence(cx, nodes))
+    return Code("<script>", [], statements.sequence(cx, nodes))
 
 
 class FileAnalysis:
@@ -150,7 +150,7 @@ class FileAnalysis:
                 self._class(scope.declared(scope.package, text(required(node, g.NAME), self._code)), node)
             elif node.kind_id == g.METHOD or (node.kind_id == g.ERROR and not self._is_tolerant):
                 self._member(implicit, node)
-            elif node.kind_id in STATEMENTS or node.kind_id == g.ERROR:
+            elif node.kind_id in _RULES.statements or node.kind_id == g.ERROR:
                 loose.append(node)
         script = [node for node in loose if self._is_tolerant or not node.has_error]
         self._skipped += len(script) < len(loose)
@@ -203,7 +203,7 @@ class FileAnalysis:
         return False
 
     def _function(self, cls: ClassInfo, first: Node, end: int, lower: Callable[[Context], Code]) -> Function:
-        cx = Context(self._code, self._scope, cls, self._choices, self._detailed)
+        cx = Context(_RULES, self._code, self._scope, cls, self._choices, self._detailed)
         name, parameters, body, returns = lower(cx)
         function = Function(name or "<script>", cls.name, first.start_byte, end, parameters, body, cx.calls, returns)
         if self._detailed:
@@ -233,7 +233,7 @@ class FileAnalysis:
                 if value is None or _any_between(self._hollow, *value.byte_range):
                     continue
                 if self._is_never_reassigned(cls, name):
-                    inner = Context(self._code, self._scope, cls, self._choices, True)
+                    inner = Context(_RULES, self._code, self._scope, cls, self._choices, True)
                     inner.fields, inner.free, inner.mentions = cx.fields, cx.free, cx.mentions
                     variable.initial = inner.expression(value, type_of(variable))
 

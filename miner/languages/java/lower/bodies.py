@@ -5,7 +5,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from apimine.groum.form import Assign, Closure, Expression, Heading, Read, Statement, Variable, WrittenParameter
-from apimine.languages.java.lower.context import EXPRESSIONS, STATEMENTS, Context, Exit, Frame, rule, type_of
+from apimine.languages.java.lower.context import Context, Exit, Frame, Rules, type_of
 from apimine.languages.java.lower.expressions import merged_type
 from apimine.languages.java.lower.statements import statements
 from apimine.languages.java.resolve.classes import ClassInfo, Scope
@@ -17,6 +17,8 @@ from apimine.languages.java.syntax import grammar as g
 from apimine.languages.java.syntax import headers
 from apimine.languages.java.syntax.declarations import body_record, class_record, text
 from apimine.languages.java.syntax.grammar import optional, required
+
+RULES = Rules()
 
 _RECEIVER_PARAMETER = g.kind("receiver_parameter")
 _COMPACT_CONSTRUCTOR = g.kind("compact_constructor_declaration")
@@ -201,7 +203,7 @@ def _returns_value(block: Node) -> bool | None:
     return None if any(last.kind_id == _THROW for last in g.parts(block)[-1:]) else False
 
 
-@rule(EXPRESSIONS, "lambda_expression")
+@RULES.expression("lambda_expression")
 def _lambda(cx: Context, node: Node, expected: JavaType | None) -> Expression:
     return Lambda(cx, node).finish(expected)[0]
 
@@ -213,7 +215,7 @@ def anonymous_class(cx: Context, body: Node, supertype: ClassType) -> tuple[list
     return _closures(cx, cls, body), cls
 
 
-@rule(STATEMENTS, "class_declaration interface_declaration enum_declaration record_declaration")
+@RULES.statement("class_declaration interface_declaration enum_declaration record_declaration")
 def _local_class(cx: Context, node: Node) -> Statement:
     cx.scope = Scope(cx.scope)  # the block around puts the old one back
     cls = ClassInfo(cx.text(required(node, g.NAME)), cx.file.package, cx.scope, class_record(node, cx.code))
@@ -223,7 +225,7 @@ def _local_class(cx: Context, node: Node) -> Statement:
     return Statement("other", node.start_byte, node.end_byte, _closures(cx, cls, required(node, g.BODY)))
 
 
-@rule(STATEMENTS, "method_declaration")
+@RULES.statement("method_declaration")
 def _stray_method(cx: Context, node: Node) -> Statement:
     """Only a damaged snippet has a method among statements."""
     return Statement("other", node.start_byte, node.end_byte, [_closure(cx, node)] if has_code(node, cx.code) else [])

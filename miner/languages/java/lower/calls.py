@@ -8,7 +8,7 @@ from tree_sitter import Node
 from apimine.groum.form import Call, Expression, Read, Target
 from apimine.languages.java.lower import mentions
 from apimine.languages.java.lower.bodies import Lambda, anonymous_class
-from apimine.languages.java.lower.context import EXPRESSIONS, Context, Frame, rule, type_of
+from apimine.languages.java.lower.context import Context, Frame, Rules, type_of
 from apimine.languages.java.lower.expressions import value_type
 from apimine.languages.java.lower.names import qualified_super, qualifier, unresolved
 from apimine.languages.java.resolve.classes import CLASS, OBJECT, ClassInfo, is_raw, member_type
@@ -20,6 +20,8 @@ from apimine.languages.java.resolve.types import VOID, ArrayType, ClassType, Jav
 from apimine.languages.java.syntax import grammar as g
 from apimine.languages.java.syntax.grammar import optional, required
 from apimine.languages.java.syntax.headers import PRIVATE, PROTECTED, PUBLIC
+
+RULES = Rules()
 
 # Those whose type can depend on the type expected of them.
 _ADAPTABLE = g.kinds("method_invocation object_creation_expression ternary_expression switch_expression")
@@ -169,7 +171,7 @@ def _record(cx: Context, node: Node, at: int, target: Target, receiver: Expressi
     return call
 
 
-@rule(EXPRESSIONS, "method_invocation")
+@RULES.expression("method_invocation")
 def _invocation(cx: Context, node: Node, expected: JavaType | None) -> Expression:
     name_node = required(node, g.NAME)
     at = name_node.start_byte
@@ -270,7 +272,7 @@ def _last_name(type_node: Node) -> Node:
     return type_node
 
 
-@rule(EXPRESSIONS, "object_creation_expression")
+@RULES.expression("object_creation_expression")
 def _creation(cx: Context, node: Node, expected: JavaType | None) -> Expression:
     written = required(node, g.TYPE)
     first = node.child(0)
@@ -282,7 +284,7 @@ def _creation(cx: Context, node: Node, expected: JavaType | None) -> Expression:
     return _construction(cx, node, _last_name(written).start_byte, type, outer, expected, is_diamond)
 
 
-@rule(EXPRESSIONS, "explicit_constructor_invocation")
+@RULES.expression("explicit_constructor_invocation")
 def _delegation(cx: Context, node: Node, expected: JavaType | None) -> Expression:
     keyword, cls = required(node, g.CONSTRUCTOR), cx.frame.cls
     outer = optional(node, g.OBJECT)
@@ -292,7 +294,7 @@ def _delegation(cx: Context, node: Node, expected: JavaType | None) -> Expressio
     return call
 
 
-@rule(EXPRESSIONS, "enum_constant")
+@RULES.expression("enum_constant")
 def _enum_constant(cx: Context, node: Node, expected: JavaType | None) -> Expression:
     return _construction(cx, node, required(node, g.NAME).start_byte, cx.frame.cls.raw)
 
@@ -376,6 +378,6 @@ class Reference:
         return parameters, inference.result()
 
 
-@rule(EXPRESSIONS, "method_reference")
+@RULES.expression("method_reference")
 def _reference(cx: Context, node: Node, expected: JavaType | None) -> Expression:
     return Reference(cx, node).finish(expected)[0]

@@ -1,6 +1,7 @@
 """The state of lowering one function: its variables, the classes around it, and what it has found so far."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TypeAlias, TypeVar, cast
 
 from tree_sitter import Node
@@ -21,20 +22,29 @@ ExpressionRule: TypeAlias = Callable[["Context", Node, JavaType | None], Express
 StatementRule: TypeAlias = Callable[["Context", Node], Statement]
 Choices: TypeAlias = dict[tuple[tuple[Method, ...], tuple[Argument, ...]], Choice]
 
-EXPRESSIONS: dict[int, ExpressionRule] = {}
-STATEMENTS: dict[int, StatementRule] = {}
-
 Rule = TypeVar("Rule")
 
 
-def rule(table: dict[int, Rule], kinds: str) -> Callable[[Rule], Rule]:
-    """Registers the function that lowers nodes of those kinds."""
+class Rules:
+    """The function that lowers each kind of syntax node. Each module fills its own table; `analysis` joins them."""
 
-    def register(function: Rule) -> Rule:
-        table.update(dict.fromkeys(g.kinds(kinds), function))
-        return function
+    def __init__(self, *parts: "Rules") -> None:
+        self.expressions: dict[int, ExpressionRule] = {}
+        self.statements: dict[int, StatementRule] = {}
+        for part in parts:
+            self.expressions |= part.expressions
+            self.statements |= part.statements
 
-    return register
+    def expression(self, kinds: str) -> Callable[[ExpressionRule], ExpressionRule]:
+        return partial(_entered, self.expressions, kinds)
+
+    def statement(self, kinds: str) -> Callable[[StatementRule], StatementRule]:
+        return partial(_entered, self.statements, kinds)
+
+
+def _entered(table: dict[int, Rule], kinds: str, rule: Rule) -> Rule:
+    table.update(dict.fromkeys(g.kinds(kinds), rule))
+    return rule
 
 
 # The shared form keeps types behind a protocol; all that are stored in it here are Java's.
@@ -65,7 +75,10 @@ class Exit:
 
 
 class Context:
-    def __init__(self, code: bytes, file: FileScope, cls: ClassInfo, choices: Choices, detailed: bool) -> None:
+    def __init__(
+        self, rules: Rules, code: bytes, file: FileScope, cls: ClassInfo, choices: Choices, detailed: bool
+    ) -> None:
+        self.rules = rules
         self.code = code
         self.file = file
         self.snippet = file if isinstance(file, SnippetScope) else None
@@ -84,7 +97,8 @@ class Context:
         return self.code[node.start_byte : node.end_byte].decode()
 
     def expression(self, node: Node, expected: JavaType | None = None) -> Expression:
-        return EXPRESSIONS.get(node.kind_id, EXPRESSIONS[g.ERROR])(self, node, expected)
+        rules = self.rules.expressions
+        return (rules.get(node.kind_id) or rules[g.ERROR])(self, node, expected)
 
     def type(self, node: Node) -> JavaType:
         if self.detailed:

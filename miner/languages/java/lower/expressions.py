@@ -5,7 +5,7 @@ from typing import Literal
 from tree_sitter import Node
 
 from apimine.groum.form import Assign, Conditional, Constant, Expression, Operation, Read
-from apimine.languages.java.lower.context import EXPRESSIONS, Context, rule, type_of
+from apimine.languages.java.lower.context import Context, Rules, type_of
 from apimine.languages.java.resolve.classes import CLASS, STRING, member_type
 from apimine.languages.java.resolve.conversions import boxed, common_type, promoted
 from apimine.languages.java.resolve.members import overloads_of
@@ -23,6 +23,8 @@ from apimine.languages.java.resolve.types import (
 )
 from apimine.languages.java.syntax import grammar as g
 from apimine.languages.java.syntax.grammar import optional, required
+
+RULES = Rules()
 
 _TESTS = {"==": "==", "!=": "!=", "<": "<", "<=": "<=", ">": ">", ">=": ">=", "&&": "and", "||": "or"}
 _SHIFTS = ("<<", ">>", ">>>")
@@ -54,40 +56,40 @@ def merged_type(values: list[Expression]) -> JavaType | None:
     return merged
 
 
-@rule(EXPRESSIONS, "string_literal character_literal true false null_literal")
+@RULES.expression("string_literal character_literal true false null_literal")
 def _literal(cx: Context, node: Node, expected: JavaType | None) -> Expression:
     start, end = node.start_byte, node.end_byte
     kind, type = _WORDS[node.kind_id]
     return Constant(start, end, type, kind, cx.code[start:end].decode())
 
 
-@rule(EXPRESSIONS, "decimal_integer_literal hex_integer_literal octal_integer_literal binary_integer_literal")
+@RULES.expression("decimal_integer_literal hex_integer_literal octal_integer_literal binary_integer_literal")
 def _integer(cx: Context, node: Node, expected: JavaType | None) -> Expression:
     start, end = node.start_byte, node.end_byte
     text = cx.code[start:end].decode()
     return Constant(start, end, LONG if text[-1:] in ("l", "L") else INT, "number", text)
 
 
-@rule(EXPRESSIONS, "decimal_floating_point_literal hex_floating_point_literal")
+@RULES.expression("decimal_floating_point_literal hex_floating_point_literal")
 def _fraction(cx: Context, node: Node, expected: JavaType | None) -> Expression:
     text = cx.text(node)
     return Constant(node.start_byte, node.end_byte, FLOAT if text[-1:] in ("f", "F") else DOUBLE, "number", text)
 
 
-@rule(EXPRESSIONS, "class_literal")
+@RULES.expression("class_literal")
 def _class_literal(cx: Context, node: Node, expected: JavaType | None) -> Expression:
     type = ClassType(CLASS.cls, (boxed(cx.type(g.parts(node)[0])),))
     return Constant(node.start_byte, node.end_byte, type, "class", cx.text(node))
 
 
-@rule(EXPRESSIONS, "parenthesized_expression")
+@RULES.expression("parenthesized_expression")
 def _parentheses(cx: Context, node: Node, expected: JavaType | None) -> Expression:
     return cx.expression(g.parts(node)[0], expected)
 
 
-@rule(EXPRESSIONS, "ERROR")
+@RULES.expression("ERROR")
 def _other(cx: Context, node: Node, expected: JavaType | None) -> Expression:
-    operands = [cx.expression(part) for part in g.parts(node) if part.kind_id in EXPRESSIONS]
+    operands = [cx.expression(part) for part in g.parts(node) if part.kind_id in cx.rules.expressions]
     return Operation(node.start_byte, node.end_byte, None, "other", operands)
 
 
@@ -100,7 +102,7 @@ def _arithmetic(start: int, end: int, operator: str, left: Expression, right: Ex
     return Operation(start, end, promoted(first, first if operator in _SHIFTS else second), operator, [left, right])
 
 
-@rule(EXPRESSIONS, "binary_expression")
+@RULES.expression("binary_expression")
 def _binary(cx: Context, node: Node, expected: JavaType | None) -> Expression:
     left = cx.expression(required(node, g.LEFT))
     right = cx.expression(required(node, g.RIGHT))
@@ -110,7 +112,7 @@ def _binary(cx: Context, node: Node, expected: JavaType | None) -> Expression:
     return _arithmetic(node.start_byte, node.end_byte, operator, left, right)
 
 
-@rule(EXPRESSIONS, "unary_expression")
+@RULES.expression("unary_expression")
 def _unary(cx: Context, node: Node, expected: JavaType | None) -> Expression:
     start, end = node.start_byte, node.end_byte
     operator = required(node, g.OPERATOR).type
@@ -134,13 +136,13 @@ def _updated(cx: Context, node: Node, place: Node, operator: str, operand: Node 
     return Assign(start, end, target.type, target, _arithmetic(start, end, operator, old, change))
 
 
-@rule(EXPRESSIONS, "update_expression")
+@RULES.expression("update_expression")
 def _update(cx: Context, node: Node, expected: JavaType | None) -> Expression:
     operator = "+" if any(child.type == "++" for child in node.children) else "-"
     return _updated(cx, node, g.parts(node)[0], operator, None)
 
 
-@rule(EXPRESSIONS, "assignment_expression")
+@RULES.expression("assignment_expression")
 def _assignment(cx: Context, node: Node, expected: JavaType | None) -> Expression:
     operator = required(node, g.OPERATOR).type
     if operator != "=":
@@ -152,7 +154,7 @@ def _assignment(cx: Context, node: Node, expected: JavaType | None) -> Expressio
     return Assign(node.start_byte, node.end_byte, target.type, target, value)
 
 
-@rule(EXPRESSIONS, "ternary_expression")
+@RULES.expression("ternary_expression")
 def _ternary(cx: Context, node: Node, expected: JavaType | None) -> Expression:
     test = cx.expression(required(node, g.CONDITION))
     then = cx.expression(required(node, g.CONSEQUENCE), expected)
@@ -161,28 +163,28 @@ def _ternary(cx: Context, node: Node, expected: JavaType | None) -> Expression:
     return Conditional(node.start_byte, node.end_byte, None if type is NULL else type, test, then, otherwise)
 
 
-@rule(EXPRESSIONS, "cast_expression")
+@RULES.expression("cast_expression")
 def _cast(cx: Context, node: Node, expected: JavaType | None) -> Expression:
     types = [cx.type(written) for written in node.children_by_field_id(g.TYPE)]
     value = cx.expression(required(node, g.VALUE), types[0])
     return Operation(node.start_byte, node.end_byte, types[0], "cast", [value])
 
 
-@rule(EXPRESSIONS, "array_access")
+@RULES.expression("array_access")
 def _index(cx: Context, node: Node, expected: JavaType | None) -> Expression:
     array, index = cx.expression(required(node, g.ARRAY)), cx.expression(required(node, g.INDEX))
     type = array.type.element if isinstance(array.type, ArrayType) else None
     return Operation(node.start_byte, node.end_byte, type, "index", [array, index])
 
 
-@rule(EXPRESSIONS, "array_initializer")
+@RULES.expression("array_initializer")
 def _elements(cx: Context, node: Node, expected: JavaType | None) -> Operation:
     element = expected.element if isinstance(expected, ArrayType) else None
     operands = [cx.expression(part, element) for part in g.parts(node)]
     return Operation(node.start_byte, node.end_byte, expected, "list", operands)
 
 
-@rule(EXPRESSIONS, "array_creation_expression")
+@RULES.expression("array_creation_expression")
 def _new_array(cx: Context, node: Node, expected: JavaType | None) -> Expression:
     type = cx.type(required(node, g.TYPE))
     sizes = []
@@ -199,7 +201,7 @@ def _new_array(cx: Context, node: Node, expected: JavaType | None) -> Expression
     return literal
 
 
-@rule(EXPRESSIONS, "instanceof_expression")
+@RULES.expression("instanceof_expression")
 def _instanceof(cx: Context, node: Node, expected: JavaType | None) -> Expression:
     value = cx.expression(required(node, g.LEFT))
     if (record := optional(node, g.PATTERN)) is not None:

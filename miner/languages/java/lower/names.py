@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from apimine.groum.form import Access, Expression, Read, Target
 from apimine.languages.java.lower import mentions
-from apimine.languages.java.lower.context import EXPRESSIONS, Context, Frame, rule, type_of
+from apimine.languages.java.lower.context import Context, Frame, Rules, type_of
 from apimine.languages.java.resolve.classes import ClassInfo, member_type, unknown_class
 from apimine.languages.java.resolve.members import Field, field_of
 from apimine.languages.java.resolve.snippets import FIELD
@@ -14,6 +14,8 @@ from apimine.languages.java.resolve.types import INT, ArrayType, ClassType, Java
 from apimine.languages.java.syntax import grammar as g
 from apimine.languages.java.syntax.grammar import required
 from apimine.languages.java.syntax.headers import STATIC
+
+RULES = Rules()
 
 _PACKAGE = re.compile(rb"[a-z]\w*(?:\s*\.\s*[a-z_]\w*)*")
 
@@ -57,7 +59,7 @@ def _free(cx: Context, node: Node, name: str) -> Read:
     return Read(node.start_byte, node.end_byte, variable.type, variable)
 
 
-@rule(EXPRESSIONS, "identifier")
+@RULES.expression("identifier")
 def _identifier(cx: Context, node: Node, expected: JavaType | None) -> Expression:
     start, end = node.start_byte, node.end_byte
     name = cx.code[start:end].decode()
@@ -67,12 +69,12 @@ def _identifier(cx: Context, node: Node, expected: JavaType | None) -> Expressio
     return _variable(cx, node, name) or _free(cx, node, name)
 
 
-@rule(EXPRESSIONS, "this")
+@RULES.expression("this")
 def _this(cx: Context, node: Node, expected: JavaType | None) -> Expression:
     return Read(node.start_byte, node.end_byte, cx.frame.this.type, cx.frame.this)
 
 
-@rule(EXPRESSIONS, "super")
+@RULES.expression("super")
 def _super(cx: Context, node: Node, expected: JavaType | None) -> Expression:
     cls = cx.frame.cls
     return Read(node.start_byte, node.end_byte, cls.superclass if cls.name else None, cx.frame.this)
@@ -108,13 +110,13 @@ def qualifier(cx: Context, node: Node) -> Expression | JavaType:
         found = selected
         del cx.mentions[count:]  # the whole name replaces that of the outer class
     else:
-        return EXPRESSIONS.get(kind, EXPRESSIONS[g.ERROR])(cx, node, None)
+        return cx.expression(node)
     if cx.detailed:
         cx.mentions.append(mentions.of_type(node, found, cx.scope, cx.code))
     return found
 
 
-@rule(EXPRESSIONS, "field_access")
+@RULES.expression("field_access")
 def _field_access(cx: Context, node: Node, expected: JavaType | None) -> Expression:
     selected = _select(cx, node, may_be_class=False)
     assert isinstance(selected, Expression)

@@ -6,7 +6,7 @@ from typing import Literal
 from tree_sitter import Node
 
 from apimine.groum.form import Access, Assign, Clause, Expression, Inline, Operation, Read, Statement, StatementKind
-from apimine.languages.java.lower.context import EXPRESSIONS, STATEMENTS, Context, Exit, rule, type_of
+from apimine.languages.java.lower.context import Context, Exit, Rules, type_of
 from apimine.languages.java.lower.expressions import merged_type, pattern
 from apimine.languages.java.resolve.conversions import common_type, element_type
 from apimine.languages.java.resolve.members import field_of
@@ -14,6 +14,8 @@ from apimine.languages.java.resolve.types import NULL, ClassType, JavaType
 from apimine.languages.java.syntax import grammar as g
 from apimine.languages.java.syntax.grammar import optional, required
 from apimine.languages.java.syntax.headers import STATIC
+
+RULES = Rules()
 
 _ArmKind = Literal["then", "else", "case", "body", "catch", "finally"]
 
@@ -44,7 +46,7 @@ def statements(cx: Context, block: Node) -> list[Statement]:
 def sequence(cx: Context, nodes: Iterable[Node]) -> list[Statement]:
     lowered = []
     for node in nodes:
-        lower = STATEMENTS.get(node.kind_id)
+        lower = cx.rules.statements.get(node.kind_id)
         if cx.snippet and node.has_error:
             lowered += _salvage(cx, node)
         elif lower is not None:
@@ -55,15 +57,15 @@ def sequence(cx: Context, nodes: Iterable[Node]) -> list[Statement]:
 def _salvage(cx: Context, node: Node) -> list[Statement]:
     """A damaged statement, then the calls in it that the parser had to skip; or what parsed of unparsed text."""
     count = len(cx.calls)
-    lower = STATEMENTS.get(node.kind_id)
+    lower = cx.rules.statements.get(node.kind_id)
     lowered = [lower(cx, node)] if lower else []
     seen = {call.end for call in cx.calls[count:]}
     pending = node.named_children[::-1]
     while pending:
         part = pending.pop()
-        if lower is None and part.kind_id in STATEMENTS and part.parent == node:
+        if lower is None and part.kind_id in cx.rules.statements and part.parent == node:
             lowered += sequence(cx, [part])
-        elif part.kind_id in _CALLS and part.end_byte not in seen and part.kind_id not in STATEMENTS:
+        elif part.kind_id in _CALLS and part.end_byte not in seen and part.kind_id not in cx.rules.statements:
             value = cx.expression(part)
             lowered.append(Statement("expression", value.start, value.end, [value]))
         else:
@@ -77,13 +79,13 @@ def _arm(cx: Context, kind: _ArmKind, start: int, body: Node, header: list[Expre
     return Clause(kind, start, body.end_byte, header, sequence(cx, [body]), is_bare=True)
 
 
-@rule(STATEMENTS, "expression_statement throw_statement assert_statement")
+@RULES.statement("expression_statement throw_statement assert_statement")
 def _simple(cx: Context, node: Node) -> Statement:
     values = [cx.expression(part) for part in node.named_children if not part.is_extra]
     return Statement(_KEYWORDS[node.kind_id], node.start_byte, node.end_byte, values)
 
 
-@rule(STATEMENTS, "explicit_constructor_invocation")
+@RULES.statement("explicit_constructor_invocation")
 def _delegation(cx: Context, node: Node) -> Statement:
     return Statement("expression", node.start_byte, node.end_byte, [cx.expression(node)])
 
@@ -94,24 +96,24 @@ def _leave(cx: Context, node: Node, kind: StatementKind, exit: Exit) -> Statemen
     return Statement(kind, node.start_byte, node.end_byte, values)
 
 
-@rule(STATEMENTS, "return_statement")
+@RULES.statement("return_statement")
 def _return(cx: Context, node: Node) -> Statement:
     return _leave(cx, node, "return", cx.returns)
 
 
-@rule(STATEMENTS, "yield_statement")
+@RULES.statement("yield_statement")
 def _yield(cx: Context, node: Node) -> Statement:
     return _leave(cx, node, "yield", cx.yields)
 
 
-@rule(STATEMENTS, "break_statement continue_statement")
+@RULES.statement("break_statement continue_statement")
 def _jump(cx: Context, node: Node) -> Statement:
     label = "".join([cx.text(part) for part in g.parts(node)])
     kind: StatementKind = "break" if node.type == "break_statement" else "continue"
     return Statement(kind, node.start_byte, node.end_byte, [], label=label)
 
 
-@rule(STATEMENTS, "labeled_statement")
+@RULES.statement("labeled_statement")
 def _labelled(cx: Context, node: Node) -> Statement:
     label, *rest = g.parts(node)
     inner = sequence(cx, rest)
@@ -124,7 +126,7 @@ def _labelled(cx: Context, node: Node) -> Statement:
     return statement
 
 
-@rule(STATEMENTS, "block")
+@RULES.statement("block")
 def _block(cx: Context, node: Node) -> Statement:
     return Statement("block", node.start_byte, node.end_byte, [], [_arm(cx, "body", node.start_byte, node, [])])
 
@@ -143,7 +145,7 @@ def _declaration(cx: Context, holder: Node, type: JavaType | None) -> Assign:
     return Assign(target.start, holder.end_byte, variable.type, target, value, True)
 
 
-@rule(STATEMENTS, "local_variable_declaration field_declaration")
+@RULES.statement("local_variable_declaration field_declaration")
 def _variables(cx: Context, node: Node) -> Statement:
     cx.mention_modifiers(node)
     type = cx.declared_type(required(node, g.TYPE))
@@ -157,7 +159,7 @@ def _end_patterns(cx: Context, condition: Node, count: int) -> None:
         cx.forget(count)
 
 
-@rule(STATEMENTS, "if_statement")
+@RULES.statement("if_statement")
 def _if(cx: Context, node: Node) -> Statement:
     start, count, condition = node.start_byte, len(cx.locals), required(node, g.CONDITION)
     test = cx.expression(condition)
@@ -169,7 +171,7 @@ def _if(cx: Context, node: Node) -> Statement:
     return Statement("if", start, node.end_byte, [test], clauses)
 
 
-@rule(STATEMENTS, "while_statement")
+@RULES.statement("while_statement")
 def _while(cx: Context, node: Node) -> Statement:
     count, condition = len(cx.locals), required(node, g.CONDITION)
     clause = _arm(cx, "body", node.start_byte, required(node, g.BODY), [cx.expression(condition)])
@@ -177,14 +179,14 @@ def _while(cx: Context, node: Node) -> Statement:
     return Statement("loop", node.start_byte, node.end_byte, [], [clause])
 
 
-@rule(STATEMENTS, "do_statement")
+@RULES.statement("do_statement")
 def _do(cx: Context, node: Node) -> Statement:
     clause = _arm(cx, "body", node.start_byte, required(node, g.BODY), [])
     clause.footer = [cx.expression(required(node, g.CONDITION))]
     return Statement("do", node.start_byte, node.end_byte, [], [clause])
 
 
-@rule(STATEMENTS, "for_statement")
+@RULES.statement("for_statement")
 def _for(cx: Context, node: Node) -> Statement:
     count = len(cx.locals)
     first: list[Expression] = []
@@ -197,7 +199,7 @@ def _for(cx: Context, node: Node) -> Statement:
     return Statement("loop", node.start_byte, node.end_byte, first, [clause])
 
 
-@rule(STATEMENTS, "enhanced_for_statement")
+@RULES.statement("enhanced_for_statement")
 def _for_each(cx: Context, node: Node) -> Statement:
     count, name = len(cx.locals), required(node, g.NAME)
     if cx.detailed and (first := g.parts(node)[0]).kind_id == g.MODIFIERS:
@@ -212,14 +214,14 @@ def _for_each(cx: Context, node: Node) -> Statement:
     return Statement("loop", node.start_byte, node.end_byte, [], [clause])
 
 
-@rule(STATEMENTS, "synchronized_statement")
+@RULES.statement("synchronized_statement")
 def _synchronized(cx: Context, node: Node) -> Statement:
     lock = cx.expression(g.parts(node)[0])
     clause = _arm(cx, "body", node.start_byte, required(node, g.BODY), [])
     return Statement("synchronized", node.start_byte, node.end_byte, [lock], [clause])
 
 
-@rule(STATEMENTS, "try_statement try_with_resources_statement")
+@RULES.statement("try_statement try_with_resources_statement")
 def _try(cx: Context, node: Node) -> Statement:
     count = len(cx.locals)
     resources: list[Expression] = []
@@ -254,7 +256,7 @@ def _caught(cx: Context, parameter: Node) -> Assign:
     return Assign(target.start, target.end, type, target, caught, True)
 
 
-@rule(EXPRESSIONS, "switch_expression")
+@RULES.expression("switch_expression")
 def _switch_value(cx: Context, node: Node, expected: JavaType | None) -> Expression:
     outer = cx.yields
     exit = cx.yields = Exit(expected)
@@ -286,7 +288,7 @@ def _switch(cx: Context, node: Node, gives_value: bool = False) -> Statement:
     return Statement("switch", node.start_byte, node.end_byte, [subject], clauses)
 
 
-rule(STATEMENTS, "switch_expression")(_switch)
+RULES.statement("switch_expression")(_switch)
 
 
 def _label(cx: Context, node: Node, subject: Expression) -> Expression:

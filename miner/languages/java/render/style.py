@@ -45,7 +45,7 @@ class _JavaStyle:
         return "return;" if returns and returns.name == "void" else f"return {self.placeholder(returns)};"
 
     def placeholder(self, type: Type | None) -> str:
-        return _placeholder(type)
+        return f"{layout.HOLE} {_ZEROS.get(type.name, '0') if isinstance(type, Primitive) else 'null'}"
 
     def may_catch(self, caught: Type | None, calls: Sequence[Call]) -> bool:
         """javac refuses a handler for a checked exception that nothing in the `try` declares."""
@@ -97,10 +97,6 @@ class _JavaStyle:
         return sorted(lines, key=lambda line: line.removesuffix(";"))
 
 
-def _placeholder(type: Type | None) -> str:
-    return f"{layout.HOLE} {_ZEROS.get(type.name, '0') if isinstance(type, Primitive) else 'null'}"
-
-
 def _parent(frame: Frame, spelling: Spelling) -> str:
     if not frame.base:
         return ""
@@ -127,7 +123,7 @@ def _field(field: Input, source: Source, spelling: Spelling, is_static: bool) ->
     modifiers = "private" + " static" * (is_static or is_constant) + " final" * (is_constant and bool(field.value))
     value = f" = {source.quote(field.value)}" if field.value else ""
     if not value and (is_constant or field.variable.initial):
-        value = f" = {_placeholder(field.variable.type)}"
+        value = f" = {STYLE.placeholder(field.variable.type)}"
     return f"{modifiers} {_declared(field, source, spelling)}{value};"
 
 
