@@ -7,7 +7,7 @@ from apimine.languages.base import Environment, File
 from apimine.languages.java import LANGUAGE
 from apimine.languages.java.render.spelling import Spelling
 from apimine.languages.java.render.style import STYLE
-from apimine.languages.java.resolve.types import ClassType
+from apimine.languages.java.resolve.classes import ClassType
 
 
 class Memory:

@@ -8,11 +8,11 @@ from apimine.groum.form import Assign, Closure, Expression, Heading, Read, State
 from apimine.languages.java.lower.context import Context, Exit, Frame, Rules, type_of
 from apimine.languages.java.lower.expressions import merged_type
 from apimine.languages.java.lower.statements import statements
-from apimine.languages.java.resolve.classes import ClassInfo, Scope
+from apimine.languages.java.resolve.classes import ClassInfo, ClassType, Scope
 from apimine.languages.java.resolve.inference import Signature, signature_of
 from apimine.languages.java.resolve.members import field_of
 from apimine.languages.java.resolve.overloading import Shape
-from apimine.languages.java.resolve.types import VOID, ClassType, JavaType
+from apimine.languages.java.resolve.types import VOID, JavaType
 from apimine.languages.java.syntax import grammar as g
 from apimine.languages.java.syntax import headers
 from apimine.languages.java.syntax.declarations import body_record, class_record, text

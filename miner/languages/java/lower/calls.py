@@ -11,12 +11,12 @@ from apimine.languages.java.lower.bodies import Lambda, anonymous_class
 from apimine.languages.java.lower.context import Context, Frame, Rules, type_of
 from apimine.languages.java.lower.expressions import value_type
 from apimine.languages.java.lower.names import qualified_super, qualifier, unresolved
-from apimine.languages.java.resolve.classes import CLASS, OBJECT, ClassInfo, is_raw, member_type
+from apimine.languages.java.resolve.classes import CLASS, OBJECT, ClassInfo, ClassType, is_raw, member_type
 from apimine.languages.java.resolve.conversions import as_supertype
 from apimine.languages.java.resolve.inference import Inference, Signature, signature_of
 from apimine.languages.java.resolve.members import Method, Overloads, overloads_of
 from apimine.languages.java.resolve.overloading import Argument, Choice, Shape, choose
-from apimine.languages.java.resolve.types import VOID, ArrayType, ClassType, JavaType, Wildcard, bound
+from apimine.languages.java.resolve.types import VOID, ArrayType, JavaType, Wildcard, bound
 from apimine.languages.java.syntax import grammar as g
 from apimine.languages.java.syntax.grammar import optional, required
 from apimine.languages.java.syntax.headers import PRIVATE, PROTECTED, PUBLIC

@@ -8,13 +8,13 @@ from tree_sitter import Node
 
 from apimine.groum.form import Call, Expression, Mention, Statement, Variable
 from apimine.languages.java.lower import mentions
-from apimine.languages.java.resolve.classes import JDK, ClassInfo, Scope
+from apimine.languages.java.resolve.classes import JDK, ClassInfo, ClassType, Scope
 from apimine.languages.java.resolve.conversions import classes_of
 from apimine.languages.java.resolve.files import FileScope
 from apimine.languages.java.resolve.members import Field, Method
 from apimine.languages.java.resolve.overloading import Argument, Choice
 from apimine.languages.java.resolve.snippets import SnippetScope
-from apimine.languages.java.resolve.types import ClassType, JavaType
+from apimine.languages.java.resolve.types import JavaType
 from apimine.languages.java.syntax import grammar as g
 
 # The last argument is the type that the expression is expected to have.

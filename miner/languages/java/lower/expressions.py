@@ -6,21 +6,10 @@ from tree_sitter import Node
 
 from apimine.groum.form import Assign, Conditional, Constant, Expression, Operation, Read
 from apimine.languages.java.lower.context import Context, Rules, type_of
-from apimine.languages.java.resolve.classes import CLASS, STRING, member_type
+from apimine.languages.java.resolve.classes import CLASS, STRING, ClassType, member_type
 from apimine.languages.java.resolve.conversions import boxed, common_type, promoted
 from apimine.languages.java.resolve.members import overloads_of
-from apimine.languages.java.resolve.types import (
-    BOOLEAN,
-    CHAR,
-    DOUBLE,
-    FLOAT,
-    INT,
-    LONG,
-    NULL,
-    ArrayType,
-    ClassType,
-    JavaType,
-)
+from apimine.languages.java.resolve.types import BOOLEAN, CHAR, DOUBLE, FLOAT, INT, LONG, NULL, ArrayType, JavaType
 from apimine.languages.java.syntax import grammar as g
 from apimine.languages.java.syntax.grammar import optional, required
 

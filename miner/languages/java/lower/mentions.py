@@ -3,8 +3,8 @@
 from tree_sitter import Node
 
 from apimine.groum.form import Mention, Target
-from apimine.languages.java.resolve.classes import ClassInfo, Scope
-from apimine.languages.java.resolve.types import ClassType, JavaType
+from apimine.languages.java.resolve.classes import ClassInfo, ClassType, Scope
+from apimine.languages.java.resolve.types import JavaType
 from apimine.languages.java.syntax import grammar as g
 from apimine.languages.java.syntax.declarations import text
 

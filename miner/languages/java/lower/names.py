@@ -7,10 +7,10 @@ from tree_sitter import Node
 from apimine.groum.form import Access, Expression, Read, Target
 from apimine.languages.java.lower import mentions
 from apimine.languages.java.lower.context import Context, Frame, Rules, type_of
-from apimine.languages.java.resolve.classes import ClassInfo, member_type, unknown_class
+from apimine.languages.java.resolve.classes import ClassInfo, ClassType, member_type, unknown_class
 from apimine.languages.java.resolve.members import Field, field_of
 from apimine.languages.java.resolve.snippets import FIELD
-from apimine.languages.java.resolve.types import INT, ArrayType, ClassType, JavaType
+from apimine.languages.java.resolve.types import INT, ArrayType, JavaType
 from apimine.languages.java.syntax import grammar as g
 from apimine.languages.java.syntax.grammar import required
 from apimine.languages.java.syntax.headers import STATIC

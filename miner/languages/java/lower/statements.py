@@ -8,9 +8,10 @@ from tree_sitter import Node
 from apimine.groum.form import Access, Assign, Clause, Expression, Inline, Operation, Read, Statement, StatementKind
 from apimine.languages.java.lower.context import Context, Exit, Rules, type_of
 from apimine.languages.java.lower.expressions import merged_type, pattern
+from apimine.languages.java.resolve.classes import ClassType
 from apimine.languages.java.resolve.conversions import common_type, element_type
 from apimine.languages.java.resolve.members import field_of
-from apimine.languages.java.resolve.types import NULL, ClassType, JavaType
+from apimine.languages.java.resolve.types import NULL, JavaType
 from apimine.languages.java.syntax import grammar as g
 from apimine.languages.java.syntax.grammar import optional, required
 from apimine.languages.java.syntax.headers import STATIC

@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterator, Sequence
 from apimine.groum.form import Call, Statement, Type
 from apimine.languages.java.render import layout
 from apimine.languages.java.render.spelling import Spelling
-from apimine.languages.java.resolve.classes import JDK, JDK_TABLE, ClassInfo
+from apimine.languages.java.resolve.classes import JDK, JDK_TABLE, ClassInfo, ClassType
 from apimine.languages.java.resolve.members import field_of
-from apimine.languages.java.resolve.types import ClassType, JavaType, Primitive
+from apimine.languages.java.resolve.types import JavaType, Primitive
 from apimine.languages.java.syntax.headers import PROTECTED, PUBLIC
 from apimine.languages.style import Frame, Input, Source, Style
 

@@ -1,24 +1,48 @@
 """Classes, and the scopes in which type names are resolved. Nothing is loaded before it is needed."""
 
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING, Literal, Protocol
+from typing import Any, Protocol
 
 from apimine.groum.form import Origin
 from apimine.languages.java.resolve.lazy import lazy
 from apimine.languages.java.resolve.libraries import JdkTable
-from apimine.languages.java.resolve.types import PRIMITIVES, ClassType, JavaType, TypeVariable, Wildcard, upper
+from apimine.languages.java.resolve.types import PRIMITIVES, Bindings, JavaType, TypeVariable, Wildcard, upper
 from apimine.languages.java.syntax import headers
 from apimine.languages.java.syntax.declarations import ClassRecord
 from apimine.languages.java.syntax.headers import INTERFACE, PRIVATE, PROTECTED, PUBLIC, TypeParameters, Written
 
-if TYPE_CHECKING:
-    from apimine.languages.java.resolve.members import Field, Method, Overloads
-
 EMPTY: ClassRecord = ("public class _", {}, {}, {})
 
 
+class ClassType(JavaType):
+    """A class with its type arguments, such as `List<String>`."""
+
+    name: str = ""
+
+    def __init__(self, cls: "ClassInfo", arguments: tuple[JavaType | None, ...] = ()) -> None:
+        self.name = cls.name
+        self.cls = cls
+        self.arguments = arguments
+        for argument in arguments:
+            if argument is not None and argument.is_open:
+                self.is_open = True
+
+    @property
+    def origin(self) -> Origin:
+        return self.cls.origin
+
+    @property
+    def erased(self) -> "ClassType":
+        return self.cls.raw
+
+    def substitute(self, bindings: Bindings) -> "ClassType":
+        if not self.is_open:
+            return self
+        return ClassType(self.cls, tuple([argument and argument.substitute(bindings) for argument in self.arguments]))
+
+
 class Scope:
-    """Some type names, in front of those of the scope around."""
+    """The type names that one block or class declares. Other names are looked up in the parent scope."""
 
     def __init__(self, parent: "Scope") -> None:
         self.parent = parent
@@ -122,10 +146,10 @@ class ClassInfo(Scope):
         self.package = package
         self.raw = ClassType(self)
         self.outer = parent if isinstance(parent, ClassInfo) else None
-        # What `members` has worked out so far.
-        self.function: Method | Literal[False] | None = False
-        self.overloads: dict[str, Overloads] = {}
-        self.fields: dict[str, Field | None] = {}
+        # The caches of `function_of`, `overloads_of` and `field_of` in `members.py`.
+        self.function: Any = False
+        self.overloads: dict[str, Any] = {}
+        self.fields: dict[str, Any] = {}
         self._nested: dict[str, ClassInfo] = {}
         self._found: dict[str, JavaType | None] = {}
         if record is not None:
@@ -273,7 +297,7 @@ def is_raw(type: ClassType) -> bool:
 
 
 def viewed(supertype: ClassType, type: ClassType) -> ClassType:
-    """A supertype of a class, as a supertype of one type of that class."""
+    """The supertype with the type's arguments filled in: `List<E>` for `ArrayList<String>` gives `List<String>`."""
     if not supertype.arguments:
         return supertype
     return supertype.erased if is_raw(type) else supertype.substitute(bindings_of(type))
@@ -308,7 +332,7 @@ class Compiled(Root):
         return self._classes[key]
 
     def promised(self, package: str, name: str) -> ClassType:
-        """A class that is sure to be there, without reading it yet."""
+        """The type of a class that is known to exist. Its record is read on first use."""
         cls = self._classes[package, name] = ClassInfo(f"{package}.{name}", package, self)
         return cls.raw
 

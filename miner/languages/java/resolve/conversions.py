@@ -1,12 +1,11 @@
 """How types relate: subtyping, boxing, promotion, and the common type of two."""
 
-from apimine.languages.java.resolve.classes import JDK, OBJECT, viewed
+from apimine.languages.java.resolve.classes import JDK, OBJECT, ClassType, viewed
 from apimine.languages.java.resolve.types import (
     INT,
     NULL,
     PRIMITIVES,
     ArrayType,
-    ClassType,
     JavaType,
     Primitive,
     TypeVariable,

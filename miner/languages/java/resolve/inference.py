@@ -2,20 +2,10 @@
 
 from itertools import repeat
 
-from apimine.languages.java.resolve.classes import OBJECT, bindings_of, is_raw
+from apimine.languages.java.resolve.classes import OBJECT, ClassType, bindings_of, is_raw
 from apimine.languages.java.resolve.conversions import as_supertype, boxed, common_type
 from apimine.languages.java.resolve.members import Method, function_of
-from apimine.languages.java.resolve.types import (
-    NULL,
-    VOID,
-    ArrayType,
-    ClassType,
-    JavaType,
-    TypeVariable,
-    Wildcard,
-    bound,
-    upper,
-)
+from apimine.languages.java.resolve.types import NULL, VOID, ArrayType, JavaType, TypeVariable, Wildcard, bound, upper
 
 Signature = tuple[list[JavaType | None], JavaType | None]
 

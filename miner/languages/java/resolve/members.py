@@ -1,9 +1,18 @@
 """The fields and methods of a class, inherited ones included."""
 
 from apimine.groum.form import Origin, Target
-from apimine.languages.java.resolve.classes import JDK, OBJECT, ClassInfo, Scope, bindings_of, is_raw, member_type
+from apimine.languages.java.resolve.classes import (
+    JDK,
+    OBJECT,
+    ClassInfo,
+    ClassType,
+    Scope,
+    bindings_of,
+    is_raw,
+    member_type,
+)
 from apimine.languages.java.resolve.lazy import lazy
-from apimine.languages.java.resolve.types import ArrayType, ClassType, JavaType, TypeVariable
+from apimine.languages.java.resolve.types import ArrayType, JavaType, TypeVariable
 from apimine.languages.java.syntax import headers
 from apimine.languages.java.syntax.headers import ABSTRACT, DEFAULT, FINAL, PRIVATE, PROTECTED, PUBLIC, STATIC
 
@@ -43,7 +52,8 @@ class Field:
 def field_of(cls: ClassInfo, name: str) -> Field | None:
     if name not in cls.fields:
         cls.fields[name] = _find_field(cls, name)
-    return cls.fields[name]
+    found: Field | None = cls.fields[name]
+    return found
 
 
 def _find_field(cls: ClassInfo, name: str) -> Field | None:
@@ -226,7 +236,7 @@ def _narrows(method: Method, other: Method) -> bool:
 
 
 def overloads_of(cls: ClassInfo, name: str) -> Overloads:
-    found = cls.overloads.get(name)
+    found: Overloads | None = cls.overloads.get(name)
     if found is None:
         found = cls.overloads[name] = Overloads(cls, name)
     return found
@@ -245,4 +255,5 @@ def function_of(cls: ClassInfo) -> Method | None:
                 if len(abstract) > 1:
                     break
         cls.function = abstract[0] if len(abstract) == 1 else None
-    return cls.function
+    found: Method | None = cls.function
+    return found

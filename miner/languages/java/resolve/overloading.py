@@ -2,10 +2,10 @@
 
 from typing import NamedTuple, TypeAlias
 
-from apimine.languages.java.resolve.classes import OBJECT
+from apimine.languages.java.resolve.classes import OBJECT, ClassType
 from apimine.languages.java.resolve.conversions import ARRAY_SUPERTYPES, boxed, classes_of, unboxed
 from apimine.languages.java.resolve.members import Method, function_of
-from apimine.languages.java.resolve.types import CHAR, NULL, VOID, ArrayType, ClassType, JavaType, Primitive
+from apimine.languages.java.resolve.types import CHAR, NULL, VOID, ArrayType, JavaType, Primitive
 from apimine.languages.java.syntax.headers import FINAL
 
 

@@ -1,13 +1,10 @@
-"""Java's types. Wherever a type may be None, that means it is not known."""
+"""Java's types, except `ClassType`, which is in `classes.py`. None stands for a type that is not known."""
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 from apimine.groum.form import Origin
 from apimine.languages.java.resolve.lazy import lazy
-
-if TYPE_CHECKING:
-    from apimine.languages.java.resolve.classes import ClassInfo
 
 Bindings: TypeAlias = Mapping["TypeVariable", "JavaType | None"]
 
@@ -44,31 +41,6 @@ class Primitive(JavaType):
         self.name = name
         self.box = box
         self.rank = rank  # a number widens to those of a higher rank
-
-
-class ClassType(JavaType):
-    name: str = ""
-
-    def __init__(self, cls: "ClassInfo", arguments: tuple[JavaType | None, ...] = ()) -> None:
-        self.name = cls.name
-        self.cls = cls
-        self.arguments = arguments
-        for argument in arguments:
-            if argument is not None and argument.is_open:
-                self.is_open = True
-
-    @property
-    def origin(self) -> Origin:
-        return self.cls.origin
-
-    @property
-    def erased(self) -> "ClassType":
-        return self.cls.raw
-
-    def substitute(self, bindings: Bindings) -> "ClassType":
-        if not self.is_open:
-            return self
-        return ClassType(self.cls, tuple([argument and argument.substitute(bindings) for argument in self.arguments]))
 
 
 class ArrayType(JavaType):
