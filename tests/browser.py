@@ -1,20 +1,22 @@
 """Headless Chromium for tests. A test module imports both fixtures: `from browser import chromium, visit`."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import pytest
-from playwright.sync_api import Page, sync_playwright
 
 
 @dataclass
 class Visit:
-    page: Page
+    page: Any  # Playwright's
     errors: list[str] = field(default_factory=list)  # on the console, where breaches of the page's policy go too
     requests: list[str] = field(default_factory=list)  # for anything but the page
 
 
 @pytest.fixture(scope="module")
 def chromium(tool):
+    from playwright.sync_api import sync_playwright  # the light suite has none, and imports this module
+
     path = tool("chromium")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path)

@@ -1,11 +1,24 @@
 import shutil
 
 import pytest
+import suites
 
 
 def pytest_addoption(parser):
     parser.addoption("--update-golden", action="store_true", help="rewrite the expected output of golden tests")
     parser.addoption("--require-tools", action="store_true", help="fail, not skip, when javac or chromium is missing")
+    parser.addoption("--suite", choices=("light", "heavy", "all"), default="all", help="see tests/suites.py")
+
+
+def pytest_ignore_collect(collection_path, config):
+    # The light suite runs without the packages that these files import.
+    return (config.getoption("--suite") == "light" and suites.is_heavy_file(collection_path)) or None
+
+
+def pytest_collection_modifyitems(config, items):
+    if (suite := config.getoption("--suite")) != "all":
+        config.hook.pytest_deselected(items=[test for test in items if suites.suite_of(test) != suite])
+        items[:] = [test for test in items if suites.suite_of(test) == suite]
 
 
 @pytest.fixture(autouse=True)

@@ -181,6 +181,7 @@ def assert_shows(printed, shown):
         assert line in GAPS or line in remaining, f"the docs show:\n{line}\nbut it printed:\n{printed}"
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_page_works_from_top_to_bottom(page, reader):
     if scripts := [text for _, text in blocks(page, "python")]:
@@ -195,6 +196,7 @@ IN_PAGES = {line for page in PAGES for line, _ in steps(page)}
 IN_HELP = {line for command in TREE.values() for line in examples(command)}
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("line", sorted(IN_HELP - IN_PAGES))
 def test_an_example_in_the_help_runs(line, reader):
     reader.type(line)

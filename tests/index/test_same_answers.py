@@ -94,8 +94,10 @@ def test_any_encoding(tmp_path, name, text, api):
         assert show(api, corpus) == plain
 
 
+@pytest.mark.heavy
 def test_a_dask_cluster_that_loses_a_worker(corpus, expected, monkeypatch):
-    distributed = pytest.importorskip("distributed")
+    import distributed
+
     monkeypatch.setattr(uses_module, "_SCAN_BYTES", 1)
     monkeypatch.setattr(uses_module, "_PARSE_BYTES", 1)
     options = {"n_workers": 0, "host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": None}

@@ -59,6 +59,7 @@ def test_sp_equals_its_definition(random_graphs, device, seed, bridge):
     assert_allclose(matrix, sp_by_definition(graphs, bridge))
 
 
+@pytest.mark.heavy
 @pytest.mark.skipif(sys.version_info >= (3, 13), reason="GraKeL does not install")
 @pytest.mark.parametrize("seed", range(2))
 def test_both_equal_grakel(random_graphs, device, seed):

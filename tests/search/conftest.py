@@ -84,3 +84,11 @@ def run():
         return json.loads(output) if schema else output
 
     return invoke
+
+
+@pytest.fixture
+def find(run, corpus):
+    def search(*arguments, language="java"):
+        return run("search", *arguments, "-c", corpus, "--language", language, "-j", 1, schema="search")["results"]
+
+    return search

@@ -4,14 +4,13 @@ import string
 
 import numpy as np
 import pytest
+import torch
+import transformers
 from browser import chromium, visit  # noqa: F401
 from similarity.helpers import JAVA, PYTHON, answer, piece, run
 
 from apimine.errors import ApimineError
 from apimine.similarity import transformer
-
-torch = pytest.importorskip("torch")
-transformers = pytest.importorskip("transformers")
 
 PLOTS = "--projection", "pca", "--projection", "tsne"
 

@@ -1,0 +1,37 @@
+"""Splits the tests into the light suite, which `./check` runs, and the heavy one, which CI adds.
+
+A test is heavy if it drives the browser, has the mark `heavy`, or stands in a file that is slow or imports a package
+of the extra `dev-heavy` at its top.
+"""
+
+import re
+from functools import cache
+from pathlib import Path
+
+TESTS = Path(__file__).parent
+HEAVY_PACKAGES = (
+    *("distributed", "grakel", "huggingface_hub", "jedi", "material", "mkdocstrings"),
+    *("onnx", "onnxruntime", "playwright", "tokenizers", "torch", "transformers"),
+)
+# These start many processes, or work through a large input.
+SLOW = (
+    "examples/test_invariants.py",
+    "index/test_changes.py",
+    "index/test_failures.py",
+    "robustness/*",
+    "test_install.py",
+)
+_HEAVY_IMPORT = re.compile(rf"(?m)^(?:from|import) (?:{'|'.join(HEAVY_PACKAGES)})\b")
+
+
+@cache
+def is_heavy_file(path):
+    if not path.match("test_*.py"):
+        return False
+    is_slow = any(path.relative_to(TESTS).match(pattern) for pattern in SLOW)
+    return is_slow or bool(_HEAVY_IMPORT.search(path.read_text(encoding="utf-8")))
+
+
+def suite_of(test):
+    is_heavy = is_heavy_file(test.path) or "chromium" in test.fixturenames or test.get_closest_marker("heavy")
+    return "heavy" if is_heavy else "light"
