@@ -180,12 +180,12 @@ class _Cluster:
         except ImportError:
             raise ApimineError("--scheduler needs Dask: install apimine with the extra [cluster]") from None
         try:
-            self.client = Client(address, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
+            self.client = Client(address, timeout=10, set_as_default=False)
         except (OSError, ValueError) as error:
             raise ApimineError(f"no Dask scheduler answers at {address}: {error}") from None
 
     def map(self, task: Callable[[Item], Result], batches: Sequence[Item]) -> Iterator[Result]:
-        if not self.client.nthreads():  # type: ignore[no-untyped-call]
+        if not self.client.nthreads():
             logging.getLogger("apimine").warning("waiting for a worker to join the Dask cluster")
         # Dask takes lists and tuples among the arguments apart, so each batch travels inside its task.
         call = partial(_call, apimine.__version__, pickle.dumps(task))
@@ -206,7 +206,7 @@ class _Cluster:
             raise ApimineError("the Dask scheduler went away") from None
 
     def close(self) -> None:
-        self.client.close()  # type: ignore[no-untyped-call]
+        self.client.close()
 
 
 def _call(version: str, task: bytes, batch: object) -> Any:
