@@ -1,7 +1,10 @@
-"""Writes the table of the JDK's API: `python -m apimine.languages.java.make_table JDK_HOME`.
+"""Writes the two tables that ship with apimine: the JDK's API, and the names in widely used libraries.
 
-Signatures come from `lib/ct.sym`, which holds class files for every release that `javac --release` supports. Exported
-packages, parameter names and how often each class is used come from `lib/src.zip`.
+    python -m apimine.languages.java.make_table JDK_HOME
+    python -m apimine.languages.java.make_table --libraries FOLDER_OF_JARS
+
+The JDK's signatures come from `lib/ct.sym`, which holds class files for every release that `javac --release` supports.
+Exported packages, parameter names and how often each class is used come from `lib/src.zip`.
 """
 
 import argparse
@@ -12,14 +15,26 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from apimine.corpora.base import CorpusError
+from apimine.languages.java.resolve.classes import JDK, JDK_TABLE, Compiled
 from apimine.languages.java.resolve.classfile import read_class
-from apimine.languages.java.resolve.libraries import INDEX, TABLE
-from apimine.languages.java.syntax.declarations import ClassRecord, file_record
-from apimine.languages.java.syntax.headers import PROTECTED, PUBLIC, class_header, method_header
+from apimine.languages.java.resolve.libraries import INDEX, TABLE, ClassPath
+from apimine.languages.java.resolve.stars import NAMES
+from apimine.languages.java.syntax.declarations import file_record
+from apimine.languages.java.syntax.headers import (
+    PROTECTED,
+    PUBLIC,
+    STATIC,
+    ClassRecord,
+    class_header,
+    method_header,
+    typed,
+)
 from apimine.languages.java.syntax.outline import declarations_tree
 
 OLDEST_RELEASE = 17  # what later releases removed stays in the table, as code still uses it
 _EXPORT = re.compile(rb"^\s*exports\s+([\w.]+)\s*;", re.MULTILINE)
+_INTERNAL = re.compile(r"^com\.sun\.|^lombok\.(?!experimental|extern)|\.(?:internal|impl)\b|^$|[^\w.]")
 _TOP_LEVEL = re.compile(r"(?:\w+/)+\w+")
 _IMPORT = re.compile(rb"^import\s+([\w.]+)\s*;", re.MULTILINE)
 
@@ -120,25 +135,54 @@ def make_table(symbols: zipfile.ZipFile, sources: zipfile.ZipFile, output: Path)
         for public in _public_names(name, record):
             entries[INDEX].append(f"{re.split('[./]', public)[-1]}\t{public}\t{uses[public.replace('/', '.')]}\n")
 
+    _write(entries, output)
+
+
+def make_names(jars: Path, output: Path) -> None:
+    """The table that `resolve/stars.py` reads, less the packages that are internal or the JDK's."""
+    classpath = ClassPath([jars])
+    compiled = Compiled(classpath, "library", JDK)
+    entries: dict[str, list[str]] = defaultdict(list)
+    for package, name in classpath.classes:
+        is_wanted = package not in JDK_TABLE.packages and not _INTERNAL.search(package)
+        if is_wanted and (cls := compiled.top_level(package, name)) and cls.is_api:
+            own = _static_names(cls.record)
+            inherited = {member for type in cls.lineage[1:] for member in _static_names(type.cls.record)} - own
+            entries[package].append(f"{name}\t{' '.join(sorted(own))}\t{' '.join(sorted(inherited))}\n")
+    _write(entries, output)
+
+
+def _static_names(record: ClassRecord) -> set[str]:
+    _, fields, methods, nested = record
+    names = {name for name, written in fields.items() if typed(written)[0] & STATIC}
+    names |= {name for name, headers in methods.items() if any(method_header(each).flags & STATIC for each in headers)}
+    return names | {name for name, inner in nested.items() if class_header(inner[0]).flags & PUBLIC}
+
+
+def _write(entries: dict[str, list[str]], output: Path) -> None:
     with zipfile.ZipFile(output, "w") as table:
         for name, lines in sorted(entries.items()):
-            info = zipfile.ZipInfo(name)  # dated 1980, so that the same JDK gives the same bytes
+            info = zipfile.ZipInfo(name)  # dated 1980, so that the same input gives the same bytes
             info.create_system = 0
             table.writestr(info, "".join(sorted(lines)), zipfile.ZIP_DEFLATED, 9)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Write the table of the JDK's API.")
-    parser.add_argument("jdk", type=Path, help="the home folder of a recent JDK with its sources")
-    parser.add_argument("-o", "--output", type=Path, default=TABLE)
+    parser = argparse.ArgumentParser(description="Write the table of the JDK's API, or of the names in libraries.")
+    parser.add_argument("folder", type=Path, help="the home folder of a recent JDK with its sources")
+    parser.add_argument("--libraries", action="store_true", help="the folder holds the jars of libraries")
+    parser.add_argument("-o", "--output", type=Path)
     options = parser.parse_args()
     try:
+        if options.libraries:
+            make_names(options.folder, options.output or NAMES)
+            return
         with (
-            zipfile.ZipFile(options.jdk / "lib/ct.sym") as symbols,
-            zipfile.ZipFile(options.jdk / "lib/src.zip") as src,
+            zipfile.ZipFile(options.folder / "lib/ct.sym") as symbols,
+            zipfile.ZipFile(options.folder / "lib/src.zip") as src,
         ):
-            make_table(symbols, src, options.output)
-    except (OSError, zipfile.BadZipFile) as error:
+            make_table(symbols, src, options.output or TABLE)
+    except (OSError, zipfile.BadZipFile, CorpusError) as error:
         parser.error(str(error))
 
 

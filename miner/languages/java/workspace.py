@@ -15,7 +15,6 @@ from apimine.languages.java.resolve.files import Catalogue, Project
 from apimine.languages.java.resolve.libraries import ClassPath
 from apimine.languages.java.resolve.members import overloads_of
 from apimine.languages.java.resolve.snippets import SnippetScope, parse_snippet
-from apimine.languages.java.syntax import declarations
 from apimine.languages.java.syntax import grammar as g
 from apimine.languages.java.syntax.declarations import file_record
 from apimine.languages.java.syntax.headers import PRIVATE, PROTECTED, PUBLIC
@@ -133,7 +132,7 @@ class JavaWorkspace:
         found: list[Documentation] = []
         for node in g.members(declarations_tree(code)):
             if node.kind_id in g.CLASSES:
-                cls = scope.declared(scope.package, declarations.text(g.required(node, g.NAME), code))
+                cls = scope.declared(scope.package, g.text(g.required(node, g.NAME), code))
                 found += javadoc.declared_in(cls, node, code) if cls.origin != "project" else ()
         return found
 

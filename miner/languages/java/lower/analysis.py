@@ -16,8 +16,8 @@ from apimine.languages.java.resolve.classes import ClassInfo
 from apimine.languages.java.resolve.files import FileScope
 from apimine.languages.java.resolve.members import field_of
 from apimine.languages.java.syntax import grammar as g
-from apimine.languages.java.syntax.declarations import IMPLICIT, text
-from apimine.languages.java.syntax.grammar import optional, required
+from apimine.languages.java.syntax.declarations import IMPLICIT
+from apimine.languages.java.syntax.grammar import optional, required, text
 from apimine.languages.java.syntax.headers import FINAL
 from apimine.languages.java.syntax.outline import Outline, outline
 from apimine.languages.java.syntax.partial import excerpt

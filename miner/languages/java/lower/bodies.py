@@ -15,8 +15,8 @@ from apimine.languages.java.resolve.overloading import Shape
 from apimine.languages.java.resolve.types import VOID, JavaType
 from apimine.languages.java.syntax import grammar as g
 from apimine.languages.java.syntax import headers
-from apimine.languages.java.syntax.declarations import body_record, class_record, text
-from apimine.languages.java.syntax.grammar import optional, required
+from apimine.languages.java.syntax.declarations import body_record, class_record
+from apimine.languages.java.syntax.grammar import optional, required, text
 
 RULES = Rules()
 

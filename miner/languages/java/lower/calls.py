@@ -177,6 +177,8 @@ def _invocation(cx: Context, node: Node, expected: JavaType | None) -> Expressio
     at = name_node.start_byte
     name = cx.code[at : name_node.end_byte].decode()
     holder = optional(node, g.OBJECT)
+    if holder is None and name in ("super", "this"):  # after other statements; see `syntax/repair.py`
+        return _delegation(cx, node, expected)
     if holder is None:
         return _unqualified(cx, node, name_node, name, expected)
     left = qualifier(cx, holder)
@@ -227,11 +229,10 @@ def _static_import(cx: Context, node: Node, name: str) -> ClassInfo | None:
             return cls
     if named:
         return named[0]
-    unknown = [cls for cls in wildcards if not cls.is_complete]
     frame: Frame | None = cx.frame
     while frame and frame.cls.is_complete:
         frame = frame.outer
-    return unknown[0] if len(unknown) == 1 and frame is None else None
+    return cx.file.static_supplier(name, may_be_inherited=frame is not None)
 
 
 def _construction(
@@ -286,9 +287,9 @@ def _creation(cx: Context, node: Node, expected: JavaType | None) -> Expression:
 
 @RULES.expression("explicit_constructor_invocation")
 def _delegation(cx: Context, node: Node, expected: JavaType | None) -> Expression:
-    keyword, cls = required(node, g.CONSTRUCTOR), cx.frame.cls
+    keyword, cls = optional(node, g.CONSTRUCTOR) or required(node, g.NAME), cx.frame.cls
     outer = optional(node, g.OBJECT)
-    type = None if not cls.name else cls.generic if keyword.kind_id == g.THIS else cls.superclass
+    type = None if not cls.name else cls.generic if cx.text(keyword) == "this" else cls.superclass
     call = _construction(cx, node, keyword.start_byte, type, outer and cx.expression(outer))
     call.end = required(node, g.ARGUMENTS).end_byte
     return call

@@ -22,6 +22,8 @@ ExpressionRule: TypeAlias = Callable[["Context", Node, JavaType | None], Express
 StatementRule: TypeAlias = Callable[["Context", Node], Statement]
 Choices: TypeAlias = dict[tuple[tuple[Method, ...], tuple[Argument, ...]], Choice]
 
+_INFERRED = frozenset({b"val", b"lombok.val", b"lombok.var"})
+
 Rule = TypeVar("Rule")
 
 
@@ -106,8 +108,10 @@ class Context:
         return self.scope.parse(self.code[node.start_byte : node.end_byte].decode())
 
     def declared_type(self, node: Node) -> JavaType | None:
-        """The type in a declaration; None for `var`."""
-        return None if self.code[node.start_byte : node.end_byte] == b"var" else self.type(node)
+        """The type in a declaration; None for `var`, and for Lombok's `val`."""
+        written = self.code[node.start_byte : node.end_byte]
+        type = None if written == b"var" else self.type(node)
+        return None if type and written in _INFERRED and type.name.encode() in _INFERRED else type
 
     def mention(self, node: Node) -> None:
         """Notes the names in a type, or in modifiers, type parameters or a `throws` clause."""

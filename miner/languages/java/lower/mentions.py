@@ -6,7 +6,7 @@ from apimine.groum.form import Mention, Target
 from apimine.languages.java.resolve.classes import ClassInfo, ClassType, Scope
 from apimine.languages.java.resolve.types import JavaType
 from apimine.languages.java.syntax import grammar as g
-from apimine.languages.java.syntax.declarations import text
+from apimine.languages.java.syntax.grammar import text
 
 _NAMES = g.kinds("identifier type_identifier scoped_type_identifier")
 _PAIR = g.kind("element_value_pair")

@@ -40,6 +40,8 @@ def _variable(cx: Context, node: Node, name: str) -> Expression | None:
     for cls in named + cx.file.static_wildcards:
         if (field := field_of(cls, name)) and field.flags & STATIC:
             return _imported(cx, node, field)
+    if name.isupper() and not named and (supplier := cx.file.static_supplier(name, may_be_inherited=True)):
+        named = [supplier]
     for cls in named:
         if not cls.is_complete and not _looks_like_class(name):
             target = Target(name, cls.name, cls.origin)

@@ -297,6 +297,9 @@ def _label(cx: Context, node: Node, subject: Expression) -> Expression:
     if node.kind_id == _PATTERN:
         same: list[Expression] = [Read(start, start, type, subject.variable)] if isinstance(subject, Read) else []
         return pattern(cx, g.parts(node)[0], same)
+    if node.type == "method_invocation":  # how the grammar reads the record patterns `Shape.Dot()` and `Shape.Dot(_)`
+        record = cx.scope.parse(cx.code[start : required(node, g.ARGUMENTS).start_byte].decode())
+        return Operation(start, end, record, "list", [])
     if node.kind_id == _GUARD:
         return cx.expression(g.parts(node)[0])
     if node.kind_id == g.IDENTIFIER and isinstance(type, ClassType) and "java.lang.Enum" in type.cls.ancestors:

@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from apimine.languages.base import File, Holding
 from apimine.languages.java.resolve.classes import JDK, JDK_TABLE
 from apimine.languages.java.syntax import headers
-from apimine.languages.java.syntax.declarations import ClassRecord
-from apimine.languages.java.syntax.headers import PRIVATE, Written
+from apimine.languages.java.syntax.headers import PRIVATE, ClassRecord, Written
 
 _WORD = re.compile(r"[\w$]+")
 

@@ -10,7 +10,7 @@ from apimine.languages.base import Documentation
 from apimine.languages.java.resolve.classes import ClassInfo
 from apimine.languages.java.syntax import grammar as g
 from apimine.languages.java.syntax import headers
-from apimine.languages.java.syntax.declarations import text
+from apimine.languages.java.syntax.grammar import text
 from apimine.languages.java.syntax.headers import DEFAULT, PRIVATE, PROTECTED, PUBLIC, STATIC, Written
 from apimine.languages.prose import MAX_COMMENT, first_sentence
 

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from apimine.languages.java.syntax.grammar import PARSER
-from apimine.languages.java.syntax.outline import COMMENT, OPAQUE
+from apimine.languages.java.syntax.grammar import COMMENT, OPAQUE, PARSER
 from apimine.languages.style import Text, Token, leaves
 
 GAP = "// ..."

@@ -8,8 +8,15 @@ from apimine.languages.java.resolve.lazy import lazy
 from apimine.languages.java.resolve.libraries import JdkTable
 from apimine.languages.java.resolve.types import PRIMITIVES, Bindings, JavaType, TypeVariable, Wildcard, upper
 from apimine.languages.java.syntax import headers
-from apimine.languages.java.syntax.declarations import ClassRecord
-from apimine.languages.java.syntax.headers import INTERFACE, PRIVATE, PROTECTED, PUBLIC, TypeParameters, Written
+from apimine.languages.java.syntax.headers import (
+    INTERFACE,
+    PRIVATE,
+    PROTECTED,
+    PUBLIC,
+    ClassRecord,
+    TypeParameters,
+    Written,
+)
 
 EMPTY: ClassRecord = ("public class _", {}, {}, {})
 
@@ -311,16 +318,25 @@ def member_type(declared: JavaType, receiver: ClassType) -> JavaType | None:
 
 
 class _Records(Protocol):
+    @property
+    def packages(self) -> frozenset[str]: ...
+
     def record(self, package: str, name: str) -> ClassRecord | None: ...
 
 
 class Compiled(Root):
+    """The classes of the JDK table or of the class path."""
+
     def __init__(self, records: _Records, origin: Origin, beneath: "Compiled | None" = None) -> None:
         super().__init__()
         self._records = records
         self._origin = origin
         self._beneath = beneath
         self._classes: dict[tuple[str, str], ClassInfo | None] = {}
+
+    @property
+    def packages(self) -> frozenset[str]:
+        return self._records.packages
 
     def top_level(self, package: str, name: str) -> ClassInfo | None:
         key = package, name

@@ -3,8 +3,7 @@
 import re
 import struct
 
-from apimine.languages.java.syntax.declarations import ClassRecord
-from apimine.languages.java.syntax.headers import ABSTRACT, INTERFACE, MODIFIERS, PROTECTED, PUBLIC, STATIC
+from apimine.languages.java.syntax.headers import ABSTRACT, INTERFACE, MODIFIERS, PROTECTED, PUBLIC, STATIC, ClassRecord
 
 _VARARGS, _SYNTHETIC = 0x80, 0x1000
 _UTF8, _LONG, _DOUBLE, _CLASS = 1, 5, 6, 7

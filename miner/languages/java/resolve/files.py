@@ -7,8 +7,10 @@ from apimine.groum.form import Origin
 from apimine.languages.base import File, Sources
 from apimine.languages.java.resolve.classes import EMPTY, JDK, JDK_TABLE, ClassInfo, Compiled, Root
 from apimine.languages.java.resolve.lazy import lazy
+from apimine.languages.java.resolve.stars import inferred_supplier, listed_supplier
 from apimine.languages.java.resolve.types import JavaType
-from apimine.languages.java.syntax.declarations import IMPLICIT, ClassRecord, FileRecord
+from apimine.languages.java.syntax.declarations import IMPLICIT, FileRecord
+from apimine.languages.java.syntax.headers import ClassRecord
 
 MAX_SIBLINGS = 1000  # a bigger folder is not searched for a class that has no file of its own
 
@@ -39,6 +41,15 @@ class Catalogue:
             if not file.is_snippet:
                 found[file.corpus, _folder(file)].append(file)
         return found
+
+    @lazy
+    def _folder_ends(self) -> set[str]:
+        """The package that each folder would be, for every choice of source root."""
+        paths = [folder.split("/")[:-1] for _, folder in self.by_folder]
+        return {".".join(path[start:]) for path in paths for start in range(len(path))}
+
+    def has_package(self, package: str) -> bool:
+        return package in JDK_TABLE.packages or package in self._folder_ends or package in self.compiled.packages
 
 
 class Project:
@@ -185,6 +196,8 @@ class FileScope(Root):
         yield self._implicit(name)
         for cls in self._wildcard_classes:
             yield cls.member_class(name)
+        if supplier := listed_supplier(name, self._imports.get("*", ())):
+            yield self.qualified(f"{supplier}.{name}")
         yield self._last_resort(name)
 
     def _implicit(self, name: str) -> ClassInfo | None:
@@ -198,10 +211,36 @@ class FileScope(Root):
             rows = [row for row in JDK_TABLE.named(name) if "." not in row[0]]
             if len(rows) == 1 or (rows and "module" in self._imports):
                 return JDK.binary(max(rows, key=lambda row: row[1])[0])
-        return self._auxiliary(name)
+        return self._auxiliary(name) or self._from_unseen_star(name)
+
+    @lazy
+    def _unseen_stars(self) -> list[str]:
+        """The packages and classes that `import ....*` names, and that have neither a jar nor source."""
+        holders = [holder for holder in self._imports.get("*", ()) if not self.project.catalogue.has_package(holder)]
+        return [holder for holder in holders if not self.qualified(holder).is_known]
+
+    def _from_unseen_star(self, name: str) -> ClassInfo | None:
+        # A name in capitals may be a constant. Build tools generate `BuildConfig` and `Order_` in the file's package.
+        if not self._unseen_stars or name.isupper() or name == "BuildConfig" or name.endswith("_"):
+            return None
+        supplier = inferred_supplier(name, self._unseen_stars, lambda: self._sibling_imports)
+        return self.qualified(f"{supplier}.{name}") if supplier else None
+
+    def static_supplier(self, name: str, may_be_inherited: bool) -> ClassInfo | None:
+        """Which class of an `import static ....*` has this member, among those whose members are not all known."""
+        unseen = {cls.name: cls for cls in self.static_wildcards if not cls.is_complete}
+        supplier = listed_supplier(name, list(unseen)) if unseen else None
+        if supplier is None and unseen and not may_be_inherited:
+            only = next(iter(unseen)) if len(unseen) == 1 else None
+            supplier = only or inferred_supplier(name, list(unseen), lambda: self._sibling_imports)
+        return unseen[supplier] if supplier else None
+
+    @lazy
+    def _sibling_imports(self) -> set[str]:
+        return {line.rpartition(" ")[2] for file in self._siblings for line in self.project.scope(file).record[1]}
 
     def _auxiliary(self, name: str) -> ClassInfo | None:
-        """A class that shares a file with another of this package. Finding it means reading the whole folder."""
+        """A class of this package that is declared in another class's file. This reads the whole folder."""
         if name.isupper() and len(name) > 2:  # a constant
             return None
         for file in self._siblings:

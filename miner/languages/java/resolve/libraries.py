@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
@@ -10,14 +11,20 @@ from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 from apimine.corpora.base import CorpusError
+from apimine.corpora.files import stamp
 from apimine.languages.java.resolve.classfile import read_class
-from apimine.languages.java.syntax.declarations import ClassRecord
+from apimine.languages.java.syntax.headers import ClassRecord
 
 # A zip with one entry a package, in which each line is a top-level class's name, a tab, and its record as JSON.
 TABLE = Path(__file__).with_name("jdk.zip")
 # One more entry has a line for each public class: its simple name, its full name, and how many JDK files use it.
 INDEX = "-index"
 MAX_CLASS_FILE = 1 << 24
+MAX_INNER_JAR = 1 << 26  # it is read into memory
+# Android libraries, web applications and Spring Boot jars keep their classes in jars and folders of their own.
+_INNER_JAR = re.compile(r"classes\.jar|(?:libs|(?:WEB|BOOT)-INF/lib)/[^/]+\.jar")
+_CLASS_FOLDER = re.compile(r"^(?:WEB|BOOT)-INF/classes/")
+_DAMAGE = (ValueError, OSError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error)
 
 
 class JdkTable:
@@ -91,6 +98,11 @@ class ClassPath:
     def packages(self) -> frozenset[str]:
         return frozenset(package for package, _ in self._files)
 
+    @property
+    def classes(self) -> list[tuple[str, str]]:
+        """The package and name of each top-level class."""
+        return sorted(self._files)
+
     def packages_with(self, name: str) -> list[str]:
         return sorted(package for package, top in self._files if top == name)
 
@@ -101,34 +113,43 @@ class ClassPath:
             if stem == name or (outer in records and inner.isidentifier()):
                 try:
                     records[stem] = read_class(read())
-                except (ValueError, OSError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error):
+                except _DAMAGE:
                     continue  # calls on a damaged class come out as unresolved
                 if outer:
                     records[outer][3][inner] = records[stem]
         return records.get(name)
 
 
-def _class_files(path: Path) -> Iterator[tuple[str, Callable[[], bytes]]]:
+def _class_files(path: Path, inner: str = "") -> Iterator[tuple[str, Callable[[], bytes]]]:
+    """The name and reader of each class file in a folder, in an archive, or in the jar `inner` of that archive."""
     if path.is_dir():
         for file in sorted(path.rglob("*.class")):
             yield file.relative_to(path).as_posix(), file.read_bytes
-        for jar in sorted(path.rglob("*.jar")):
-            yield from _class_files(jar)
+        for archive in sorted([*path.rglob("*.jar"), *path.rglob("*.aar")]):
+            yield from _class_files(archive) if archive.is_file() else ()
         return
     try:
-        with zipfile.ZipFile(path) as archive:
-            entries = archive.infolist()
-    except (OSError, zipfile.BadZipFile) as error:
-        raise CorpusError(f"cannot read {path} on the class path: {error}") from error
+        entries = _archive(path, inner).infolist()
+    except _DAMAGE as error:
+        raise CorpusError(
+            f"cannot read {path}{' (' + inner + ')' if inner else ''} on the class path: {error}"
+        ) from error
     for entry in entries:
-        if entry.filename.endswith(".class") and entry.file_size <= MAX_CLASS_FILE:
-            yield entry.filename, partial(_read_entry, path, entry.filename)
+        name = entry.filename
+        if name.endswith(".class") and entry.file_size <= MAX_CLASS_FILE:
+            yield _CLASS_FOLDER.sub("", name), partial(_read_entry, path, inner, name)
+        elif not inner and _INNER_JAR.fullmatch(name) and entry.file_size <= MAX_INNER_JAR:
+            yield from _class_files(path, name)
+
+
+def _archive(path: Path, inner: str) -> zipfile.ZipFile:
+    return _opened(path, inner, os.getpid(), stamp(path.stat()))
 
 
 @lru_cache(maxsize=32)  # a class path can hold more jars than a process may keep open
-def _opened(jar: Path, process: int, stamp: int) -> zipfile.ZipFile:
-    return zipfile.ZipFile(jar)
+def _opened(path: Path, inner: str, process: int, version: str) -> zipfile.ZipFile:
+    return zipfile.ZipFile(io.BytesIO(_read_entry(path, "", inner)) if inner else path)
 
 
-def _read_entry(jar: Path, name: str) -> bytes:
-    return _opened(jar, os.getpid(), jar.stat().st_mtime_ns).read(name)
+def _read_entry(path: Path, inner: str, name: str) -> bytes:
+    return _archive(path, inner).read(name)

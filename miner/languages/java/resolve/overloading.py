@@ -10,7 +10,7 @@ from apimine.languages.java.syntax.headers import FINAL
 
 
 class Shape(NamedTuple):
-    """What can be told of a lambda or method reference before its target type is known."""
+    """The arity and result of a lambda or method reference, as far as they are known without its target type."""
 
     arities: frozenset[int] | None  # None: any
     gives_value: bool | None  # None: it can serve with or without a result
@@ -68,10 +68,22 @@ def _beats(method: Method, other: Method, arguments: tuple[Argument, ...], sprea
     for position in range(max(len(arguments), method.arity, other.arity)):
         mine, theirs = method.parameter(position, spreads).erased, other.parameter(position, spreads).erased
         if fits(mine, theirs, False) != YES:
-            is_function = position < len(arguments) and isinstance(arguments[position], Shape)
-            if not (is_function and _gives_value(mine) and _gives_value(theirs) is False):
+            argument = arguments[position] if position < len(arguments) else None
+            prefers_value = isinstance(argument, Shape) and _gives_value(mine) and _gives_value(theirs) is False
+            if not (prefers_value or _fits_only_through(argument, mine, theirs)):
                 return False
     return True
+
+
+def _fits_only_through(argument: Argument, mine: JavaType, theirs: JavaType) -> bool:
+    """Whether the argument can fit `theirs` only if that is a supertype of `mine`, whose own supertypes are unknown.
+
+    Either way `mine` is the more specific: a `TypeReference` picks `readValue(String, TypeReference)` without its jar.
+    """
+    if not (isinstance(argument, ClassType) and isinstance(mine, ClassType)) or fits(argument, theirs, False) != MAYBE:
+        return False
+    unknown = {type.name for type in argument.cls.lineage if not type.cls.is_known}
+    return mine.name in argument.cls.ancestors and unknown <= mine.cls.ancestors.keys()
 
 
 def _gives_value(type: JavaType) -> bool | None:

@@ -1,4 +1,4 @@
-"""Code without its context: finds a way to parse it, and guesses which JDK classes its names stand for."""
+"""Snippets: parses code that may lack its class or method, and guesses the JDK classes that it does not import."""
 
 import math
 import re
@@ -13,6 +13,7 @@ from apimine.languages.java.resolve.files import FileScope, Project
 from apimine.languages.java.resolve.members import field_of, overloads_of
 from apimine.languages.java.syntax import grammar as g
 from apimine.languages.java.syntax.declarations import FileRecord
+from apimine.languages.java.syntax.repair import repaired
 
 _CAPITALISED = re.compile(rb"\b[A-Z]\w+")
 _CONSTRUCTOR_CALL = re.compile(rb"\b(?:super|this)(?=\s*\()")
@@ -25,6 +26,9 @@ FIELD = -1  # in place of a number of arguments
 def parse_snippet(code: bytes) -> Node:
     """The root of the best parse, with offsets into `code`."""
     tree = g.PARSER.parse(code)
+    if tree.root_node.has_error and repaired(code) != code:
+        code = repaired(code)
+        tree = g.PARSER.parse(code)
     if tree.root_node.has_error:
         # A constructor, or a call of one, parses only in a class.
         wrapped = [_wrapped(b"class _{", code, b"\n}"), _wrapped(b"class _{_(){", code, b"\n}}")]
@@ -123,7 +127,7 @@ class SnippetScope(FileScope):
             self._given[declared.simple_name].update(value.ancestors)
 
     def revised(self) -> dict[str, ClassInfo]:
-        """The guesses that the code has spoken against, each with a better one."""
+        """A better class for each guess that lacks the members used on it."""
         changes = {}
         for name, guess in self.guessed.items():
             if name not in self._settled and (name in self._used or name in self._given):

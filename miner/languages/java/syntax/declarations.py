@@ -6,11 +6,10 @@ from typing import TypeAlias
 from tree_sitter import Node
 
 from apimine.languages.java.syntax import grammar as g
-from apimine.languages.java.syntax.grammar import optional, required
+from apimine.languages.java.syntax.grammar import optional, required, text
+from apimine.languages.java.syntax.headers import ClassRecord
+from apimine.languages.java.syntax.lombok import add_generated_members, annotation_names
 
-# The header; each field's modifiers and type; the headers of the methods of each name (`new` for constructors);
-# the nested classes. Class files are read into the same form, with names spelt `java/util/Map.Entry`.
-ClassRecord: TypeAlias = tuple[str, dict[str, str], dict[str, list[str]], dict[str, "ClassRecord"]]
 # The package; the imports, as `a.B`, `a.*`, `static a.B.c` or `module a`; the top-level classes.
 FileRecord: TypeAlias = tuple[str, list[str], dict[str, ClassRecord]]
 
@@ -28,22 +27,21 @@ _NOISE = re.compile(r"/\*.*?\*/|//[^\n]*|[\s;]+", re.DOTALL)
 _IMPORT_PARTS = re.compile(r"import\s*((?:static|module)(?=\s))?(.*)", re.DOTALL)
 
 
-def text(node: Node, code: bytes) -> str:
-    return code[node.start_byte : node.end_byte].decode()
-
-
 def file_record(root: Node, code: bytes) -> FileRecord:
     package = ""
     imports = []
     classes = {}
     loose = []
+    uses_lombok = b"lombok." in code
     for node in g.members(root):
         kind = node.kind_id
         if kind == _IMPORT:
             if match := _IMPORT_PARTS.match(text(node, code)):
                 imports.append(f"{match[1] or ''} {_NOISE.sub('', match[2])}".lstrip())
         elif kind in g.CLASSES:
-            classes[text(required(node, g.NAME), code)] = class_record(node, code)
+            record = classes[text(required(node, g.NAME), code)] = class_record(node, code)
+            if uses_lombok:
+                add_generated_members(node, record, code, annotation_names(imports))
         elif kind == _PACKAGE:
             package = _NOISE.sub("", text(g.parts(node)[-1], code))
         else:

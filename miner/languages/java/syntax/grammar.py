@@ -9,6 +9,10 @@ from tree_sitter import Language, Node, Parser
 GRAMMAR = Language(tree_sitter_java.language())
 PARSER = Parser(GRAMMAR)
 
+# Regular expressions for a block comment, and for a line comment or a string or character literal.
+COMMENT = rb"/\*[^*]*+\*++(?:[^/*][^*]*+\*++)*+/"
+OPAQUE = rb'//[^\n]*+|"""(?:[^"\\]++|\\.|"(?!""))*+"""|"(?:[^"\\\n]++|\\.)*+"|' + rb"'(?:[^'\\\n]++|\\.)*+'"
+
 
 def kind(name: str) -> int:
     return cast(int, GRAMMAR.id_for_node_kind(name, True))
@@ -81,6 +85,10 @@ _ENUM_MEMBERS = kind("enum_body_declarations")
 optional = Node.child_by_field_id
 # A field that the grammar requires is there even after a syntax error, if only as a node of no width.
 required = cast(Callable[[Node, int], Node], optional)
+
+
+def text(node: Node, code: bytes) -> str:
+    return code[node.start_byte : node.end_byte].decode()
 
 
 def parts(node: Node) -> list[Node]:

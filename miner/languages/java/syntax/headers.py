@@ -2,7 +2,11 @@
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
+
+# The header; each field's modifiers and type; the headers of the methods of each name (`new` for constructors);
+# the nested classes. Class files are read into the same form, with names spelt `java/util/Map.Entry`.
+ClassRecord: TypeAlias = tuple[str, dict[str, str], dict[str, list[str]], dict[str, "ClassRecord"]]
 
 # The same bits as in class files, where those have one.
 PUBLIC, PRIVATE, PROTECTED, STATIC, FINAL, INTERFACE, ABSTRACT, DEFAULT = 1, 2, 4, 8, 0x10, 0x200, 0x400, 0x10000

@@ -1,7 +1,7 @@
 """Parses a file without the bodies that are not needed, which is several times quicker than parsing all of it.
 
 A regular expression matches the braces, and tree-sitter is told to skip what lies between them. Offsets stay those of
-the whole file. At any doubt the whole file is parsed after all.
+the whole file. If that gives a syntax error, the whole file is parsed.
 """
 
 import re
@@ -12,13 +12,12 @@ from typing import NamedTuple
 
 from tree_sitter import Node, Parser, Range
 
-from apimine.languages.java.syntax.grammar import GRAMMAR, PARSER
+from apimine.languages.java.syntax.grammar import COMMENT, GRAMMAR, OPAQUE, PARSER
+from apimine.languages.java.syntax.repair import repaired
 
 _MAX_DEPTH = 14  # of braces in one body
 _MAX_GAPS = 4000  # tree-sitter searches its list of ranges from the start
 _MAX_RETRIES = 50  # bodies that are parsed one at a time to find which has the error
-COMMENT = rb"/\*[^*]*+\*++(?:[^/*][^*]*+\*++)*+/"
-OPAQUE = rb'//[^\n]*+|"""(?:[^"\\]++|\\.|"(?!""))*+"""|"(?:[^"\\\n]++|\\.)*+"|' + rb"'(?:[^'\\\n]++|\\.)*+'"
 # Taking something else for a class's header costs only time.
 _CLASS_KEYWORD = re.compile(rb"class\b|interface\b|enum\b|record\b")
 # What comes before the next brace or block comment.
@@ -58,7 +57,7 @@ def declarations_tree(code: bytes) -> Node:
 
 
 def _whole(code: bytes) -> Outline:
-    root = PARSER.parse(code).root_node
+    root = _parse(PARSER, code)
     if root.has_error and (bare := _partial(code, ())):
         # The parser's recovery from an error in one body may swallow the members after it.
         intact = [start for start, end in bare.hollow.items() if _is_intact(root, start, end)]
@@ -103,5 +102,10 @@ def parse_within(code: bytes, edges: Sequence[int]) -> Node | None:
     if len(edges) > 2 * _MAX_GAPS:
         return None
     ranges = [Range(_NOWHERE, _NOWHERE, start, end) for start, end in zip(edges[::2], edges[1::2], strict=True)]
-    root = Parser(GRAMMAR, included_ranges=ranges).parse(code).root_node
+    root = _parse(Parser(GRAMMAR, included_ranges=ranges), code)
     return None if root.has_error else root
+
+
+def _parse(parser: Parser, code: bytes) -> Node:
+    root = parser.parse(code).root_node
+    return parser.parse(repaired(code)).root_node if root.has_error and repaired(code) != code else root

@@ -1,6 +1,6 @@
 """Parses just some members of a file, inside the headers of their classes. Offsets stay those of the whole file.
 
-The tree cannot give the file's declarations. At any doubt the whole file is parsed after all.
+The tree cannot give the file's declarations. If the members cannot be told apart, the whole file is parsed.
 """
 
 import re
@@ -12,7 +12,8 @@ from typing import Literal, NamedTuple
 from tree_sitter import Node
 
 from apimine.languages.java.syntax import grammar as g
-from apimine.languages.java.syntax.outline import COMMENT, OPAQUE, Outline, block_pattern, outline, parse_within
+from apimine.languages.java.syntax.grammar import COMMENT, OPAQUE
+from apimine.languages.java.syntax.outline import Outline, block_pattern, outline, parse_within
 
 _MAX_PARENTHESES = 4  # nested in a header
 _CLASS_HEADER = re.compile(rb"(?<![\w$.])(class|interface|enum|record)\s")
@@ -60,7 +61,7 @@ def _pieces(code: bytes) -> list[_Piece]:
 
 
 def _scan(code: bytes) -> Iterator[_Piece]:
-    """In order, as far as the file can be told apart."""
+    """The pieces in order, up to the first text that is no member."""
     header, block, _ = _patterns()
     position = 0
     while match := header.match(code, position):
