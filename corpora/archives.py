@@ -13,6 +13,7 @@ from apimine.corpora.base import CorpusError, Entry, FileListing, Problem, Prove
 from apimine.corpora.files import as_unicode, reason
 from apimine.corpora.ondisk import OneFile
 from apimine.corpora.projects import Projects, describes_project, folders_above
+from apimine.corpora.scripts import may_be_script, script_suffix
 from apimine.corpora.walk import SKIPPED_FOLDERS
 
 if TYPE_CHECKING:
@@ -118,11 +119,11 @@ class Zip(Archive):
         entries = [
             Entry(path, f"{member.file_size}-{member.CRC:08x}", member.file_size)
             for path, member in self._members.items()
-            if path.lower().endswith(suffixes)
+            if path.lower().endswith(suffixes) or may_be_script(path)
         ]
         expanded = sum(entry.size for entry in entries if _fits(entry))
         self._check_totals(len(self._members), expanded, len(self._bytes))
-        return entries
+        return [e for e in entries if e.path.lower().endswith(suffixes) or script_suffix(e.path, suffixes, self.read)]
 
     def _paths(self) -> Iterable[str]:
         return self._members
@@ -161,7 +162,11 @@ class Tar(Archive):
     def _entries(self, suffixes: tuple[str, ...]) -> Iterable[Entry]:
         if not self._scanned.issuperset(suffixes):
             self._scan(suffixes)
-        return [entry for path, entry in self._members.items() if path.lower().endswith(suffixes)]
+        return [
+            entry
+            for path, entry in self._members.items()
+            if path.lower().endswith(suffixes) or (path in self._packed and script_suffix(path, suffixes, self.read))
+        ]
 
     def _paths(self) -> Iterable[str]:
         if not self._members:
@@ -193,8 +198,11 @@ class Tar(Archive):
                     continue
                 members[path] = self._members.get(path) or Entry(path, "", member.size)
                 wanted = path.lower().endswith(suffixes) or describes_project(path.rpartition("/")[2])
-                if wanted and member.size <= limits.max_size(path) and (file := archive.extractfile(member)):
+                is_read = (wanted or may_be_script(path)) and member.size <= limits.max_size(path)
+                if is_read and (file := archive.extractfile(member)):
                     content = file.read()
+                    if not wanted and not content.startswith(b"#!"):
+                        continue
                     members[path] = Entry(path, blake2b(content, digest_size=12).hexdigest(), member.size)
                     packed[path] = isal_zlib.compress(content, 1)
             # tarfile stops quietly at a damaged header, and a compressed stream's checksum is at its very end.

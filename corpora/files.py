@@ -27,6 +27,15 @@ def read_file(path: str | os.PathLike[str], limit: int = MAX_FILE) -> bytes:
         raise CorpusError(f"{as_unicode(path)}: {reason(error)}") from error
 
 
+def read_start(path: str | os.PathLike[str], size: int) -> bytes:
+    """The first bytes of a regular file; none if it is something else or cannot be read."""
+    with suppress(OSError, ValueError):
+        if stat.S_ISREG(os.stat(path).st_mode):
+            with open(path, "rb", buffering=0, opener=_open_without_waiting) as file:
+                return file.read(size)
+    return b""
+
+
 def read_optional(path: str | os.PathLike[str], limit: int = MAX_FILE) -> str:
     """The text of a tool's settings file, spelled like file names; empty if it cannot be read."""
     try:

@@ -8,11 +8,12 @@ from pathlib import Path
 
 from apimine.corpora.base import Entry, FileListing, Problem, Provenance, Survey
 from apimine.corpora.checkout import Checkout
-from apimine.corpora.files import as_unicode, digest, file_stamp, read_file
+from apimine.corpora.files import as_unicode, digest, file_stamp, read_file, read_start
 from apimine.corpora.ignore import enclosing_checkout
 from apimine.corpora.limits import max_size, too_large
 from apimine.corpora.ondisk import OnDisk
 from apimine.corpora.projects import Projects, describes_project, folders_above
+from apimine.corpora.scripts import HEAD, script_suffix
 from apimine.corpora.walk import Walk
 
 
@@ -39,7 +40,11 @@ class Folder(OnDisk):
 
         def listing(language: str) -> FileListing:
             suffixes = tuple(suffix.lower() for suffix in languages[language])
-            entries = [entry for entry in walk.listing.entries if entry.path.lower().endswith(suffixes)]
+            entries = [
+                entry
+                for entry in walk.listing.entries
+                if walk.scripts.get(entry.path, entry.path).lower().endswith(suffixes)
+            ]
             return FileListing(entries, walk.listing.problems)
 
         return Survey(self._digest(walk.listing, [checkout.root for checkout in walk.checkouts], walk.marks), listing)
@@ -114,7 +119,8 @@ class SingleFile(Folder):
 
     def listing(self, language: str, suffixes: tuple[str, ...]) -> FileListing:
         self._forget()
-        if not self._file.lower().endswith(tuple(suffix.lower() for suffix in suffixes)):
+        name = script_suffix(self._file, suffixes, lambda _: read_start(self.path, HEAD)) or self._file
+        if not name.lower().endswith(tuple(suffix.lower() for suffix in suffixes)):
             return FileListing([], [])
         stamp, size = file_stamp(self.path), self.path.stat().st_size
         if size > max_size(self._file):

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from apimine.corpora.base import CorpusError, Entry, FileListing, Problem
 from apimine.corpora.checkout import Checkout
-from apimine.corpora.files import as_unicode, reason, settle, stamp
+from apimine.corpora.files import as_unicode, read_start, reason, settle, stamp
 from apimine.corpora.ignore import ENVIRONMENT_MARKERS, Ignores, ignores_above
 from apimine.corpora.limits import max_size, too_large
 from apimine.corpora.links import LEADS_OUT, VERSION_CONTROL, leaves_project
 from apimine.corpora.projects import describes_project
+from apimine.corpora.scripts import HEAD, script_suffix
 
 # Jupyter and its language server keep older copies of notebooks and scripts in the last two.
 SKIPPED_FOLDERS = VERSION_CONTROL | {"__pycache__", ".ipynb_checkpoints", ".virtual_documents"}
@@ -24,6 +25,7 @@ class Walk:
     def __init__(self, root: Path, suffixes: tuple[str, ...], skip: frozenset[str]) -> None:
         self.checkouts: list[Checkout] = []
         self.marks: list[str] = []
+        self.scripts: dict[str, str] = {}  # the suffix that each script counts as, by its path in the listing
         self._root = root.as_posix().rstrip("/") + "/"
         self._suffixes = tuple(suffix.lower() for suffix in suffixes)
         self._skip = {self._root + name for name in skip}
@@ -86,7 +88,11 @@ class Walk:
         return None if is_skipped else ignores.enter(folder)
 
     def _is_wanted(self, file: str, ignores: Ignores) -> bool:
-        return file.lower().endswith(self._suffixes) and not ignores.skips(file)
+        if suffix := script_suffix(
+            file, self._suffixes, lambda _: b"" if ignores.skips(file) else read_start(file, HEAD)
+        ):
+            self.scripts[as_unicode(file[len(self._root) :])] = suffix
+        return bool(suffix) or (file.lower().endswith(self._suffixes) and not ignores.skips(file))
 
     def _follow(self, link: str, ignores: Ignores) -> None:
         is_folder, target = os.path.isdir(link), Path(os.path.realpath(link))

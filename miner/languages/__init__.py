@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 class Row(NamedTuple):
-    suffixes: tuple[str, ...]
+    suffixes: tuple[str, ...]  # `#!name` is for scripts; see `corpora/scripts.py`
     has_overloads: bool
     prelude: str  # the package or module whose names need no import
     library_depth: int  # how many steps of a package's name tell its library: `org.apache.commons`, `django`
@@ -19,9 +19,13 @@ class Row(NamedTuple):
 
 
 LANGUAGES = {
-    "java": Row((".java",), has_overloads=True, prelude="java.lang", library_depth=3, construction="new {}"),
+    "java": Row((".java", "#!java"), has_overloads=True, prelude="java.lang", library_depth=3, construction="new {}"),
     "python": Row(
-        (".py", ".pyi", ".ipynb"), has_overloads=False, prelude="builtins", library_depth=1, construction="{}()"
+        (".py", ".pyi", ".pyw", ".ipynb", "#!python"),
+        has_overloads=False,
+        prelude="builtins",
+        library_depth=1,
+        construction="{}()",
     ),
 }
 

@@ -34,6 +34,18 @@ def test_a_notebook_is_its_python_lines():
         ("%time log = f(1,\n  2)", "log = f(1,\n  2)"),
         ("t = %timeit -o -n 10 -r3 f()", "t = f()"),
         ("for a in b:\n    %time f(a)", "for a in b:\n    f(a)"),
+        ("%timeit -n1 -r 1 -qo -v best f()", "f()"),
+        ("%prun -s cumulative -l 10 -q f()", "f()"),
+        ("%lprun -f a.b -T out.txt f()", "f()"),
+        ("a.b = %time --no-raise-error\tf()", "a.b = f()"),
+        ("%memit f()", "f()"),
+        ("%%timeit -n 5 a = f()\ng(a)", "a = f()\ng(a)"),
+        ("%%timeit -n 5\ng(a)", "\ng(a)"),
+        ("%%capture out\ng(a)", "\ng(a)"),
+        ("%%writefile a.py\ng(a)", "\ng(a)"),
+        ("%%writefile a.c\ng(a)", "\n"),
+        ("# title\n%%bash\ng(a)", "\n\n"),
+        (">>> for a in b:\n...     f(a)", "for a in b:\n    f(a)"),
         ("%time\nf()", "\nf()"),
         ("%%time\nf()", "\nf()"),
         ("!pip install a \\\n  b\nf()", "\n\nf()"),
@@ -50,6 +62,16 @@ def test_a_notebook_is_its_python_lines():
 )
 def test_what_remains_of_a_cell(cell, code):
     assert notebook_code(notebook(cell)).decode() == (cell if code is None else code) + "\n"
+
+
+def test_pylab_imports_what_ipython_does():
+    unit = analyse(notebook("%pylab inline", "plt.plot(np.zeros(1))"), path="a.ipynb")
+    assert [call.target.api for call in unit.functions[0].calls] == ["matplotlib.pyplot.plot", "numpy.zeros"]
+
+
+def test_the_oldest_format_and_cells_without_code():
+    cells = [{"cell_type": "code"}, {"cell_type": "code", "code": "f()"}]
+    assert notebook_code(json.dumps({"cells": cells}).encode()) == b"\n\nf()\n"
 
 
 def test_no_cell_costs_the_ones_after_it():

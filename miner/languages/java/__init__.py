@@ -11,7 +11,7 @@ from apimine.languages.java.workspace import JavaWorkspace
 
 class Java:
     def code(self, path: str, text: bytes) -> bytes:
-        return text
+        return b"//" + text[2:] if text.startswith(b"#!") else text
 
     def declarations(self, file: File, code: bytes) -> Any:
         if file.is_snippet:  # no other file may see them

@@ -31,7 +31,7 @@ class Catalogue:
         found: dict[str, list[File]] = {}
         for file in self.sources.files:
             if not file.is_snippet:
-                found.setdefault(file.path.rpartition("/")[2][: -len(".java")], []).append(file)
+                found.setdefault(file.path.rpartition("/")[2].rpartition(".")[0], []).append(file)
         return found
 
     @lazy

@@ -125,6 +125,8 @@ class Expressions(Frames):
         names = ["" if keyword[:1] == "*" else keyword for keyword in keywords]
         call = Call(span.start_byte, span.end_byte, None, target, at, receiver, arguments, names if any(names) else ())
         self.calls.append(call)
+        if target.name in terms.MODULE_LOADERS and terms.kind_of(loaded := terms.term(span)) == "import":
+            return self.holding(call, self.inference.evaluate(loaded, self.frame))
         if function is None:
             return call
         if given and self.inference.is_cast(function):
@@ -271,6 +273,8 @@ class Expressions(Frames):
         return self.arithmetic(node, field(node, "operator").type, left, right)
 
     def _unary(self, node: Node) -> Expression:
+        if self.code[node.start_byte] == ord("*"):  # see `syntax/repair.py`
+            return self._spread(node)
         operand = self.expression(field(node, "argument"))
         value = self.values.get(operand)
         value = value._replace(literal=None) if type(value) is Instance else None

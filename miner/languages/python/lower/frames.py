@@ -25,8 +25,7 @@ from apimine.languages.python.resolve.inference import Inference
 from apimine.languages.python.resolve.names import absolute
 from apimine.languages.python.resolve.targets import Targets
 from apimine.languages.python.resolve.values import Class, Definition, Module, Scope, Symbol, Value
-from apimine.languages.python.syntax.declarations import kind_of
-from apimine.languages.python.syntax.terms import Term
+from apimine.languages.python.syntax.terms import Term, kind_of
 
 _STATIC = ("def", "class", "import")
 

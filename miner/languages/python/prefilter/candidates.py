@@ -8,12 +8,14 @@ from typing import NamedTuple
 from apimine.languages.base import File
 from apimine.languages.python.prefilter.skimming import NAME, Skim, occurrences, qualifier
 from apimine.languages.python.resolve.aliases import new_names
+from apimine.languages.python.resolve.fixtures import may_use_fixtures
 from apimine.languages.python.resolve.inference import Inference
 from apimine.languages.python.resolve.lookup import Lookup
 from apimine.languages.python.resolve.targets import Targets
 from apimine.languages.python.resolve.values import Class, Definition, Instance, Module
 
 _CALLED = re.compile(rb"[\s)\\]*\(")
+_PARAMETERS = re.compile(rb"def \w++\(([^()]{0,2000}+)")
 _DECORATOR = re.compile(rb"@[ \w.]*$")
 _ATTRIBUTE = re.compile(rb"\.[\s\\]*+([\w\x80-\xff]++)")
 
@@ -67,6 +69,8 @@ class Candidates:
         """The places where the called name may be imported, at hand, or after a module that has the function."""
         skim = Skim(self._inference, file, code)
         is_at_hand = not wanted.packages.isdisjoint(["builtins", skim.module.name.partition(".")[0]])
+        listed = _PARAMETERS.findall(code) if may_use_fixtures(file.path, code) else []
+        parameters = set(NAME.findall(b" ".join(listed))) - {b"self"}
 
         @cache
         def may_be_function(*names: bytes) -> bool:
@@ -74,6 +78,8 @@ class Candidates:
                 not skim.statements and names[0].decode(errors="replace") in wanted.packages
             ):
                 return True
+            if len(names) > 1 and names[0] in parameters:
+                return True  # a fixture may give a module
             return any(self._may_fit(skim, *reading, wanted) for reading in skim.readings(list(names)))
 
         names = [name for place in places if (name := NAME.match(code, place)) and not code.endswith(b"def ", 0, place)]

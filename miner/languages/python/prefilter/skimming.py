@@ -10,7 +10,7 @@ from apimine.languages.python.resolve.overloads import Arguments
 from apimine.languages.python.resolve.values import Class, Definition, Instance, Value, present
 from apimine.languages.python.syntax.declarations import EMPTY, ModuleData, Names, declare_module
 from apimine.languages.python.syntax.grammar import parse
-from apimine.languages.python.syntax.terms import Term
+from apimine.languages.python.syntax.terms import Term, kind_of
 
 NAME = re.compile(rb"[\w\x80-\xff]+")
 _IMPORT = re.compile(
@@ -19,6 +19,7 @@ _IMPORT = re.compile(
 _FROM = re.compile(rb"from[\s\\]*+[\w\x80-\xff.]++[\s\\]*+\Z")
 _ALIAS = re.compile(rb"(?m)\n[ \t]*+(?:\w++\.)?(\w++) *+= *+([\w.]++)[ \t]*+(?=#|$)")
 _QUALIFIER = re.compile(rb"[\s\\]*+\.[\s\\]*+([\w\x80-\xff.]*+)")  # matched against reversed text
+_LOADING = re.compile(rb"(?:importorskip|import_module|LazyLoader|lazy(?:_loader)?\.load)\((?:[^()]|\(\)){1,500}+\)")
 _NEAR = 200  # bytes
 _MOST_MEANINGS = 20  # of one name in one file
 
@@ -66,6 +67,7 @@ class Skim:
         for position, name in enumerate(names if len(names) == 1 else names[:-1]):
             for head, *steps in ([name], *self._aliases.get(name, [])[:_MOST_MEANINGS]):
                 yield from ((start, steps + names[position + 1 :]) for start in self.meanings(head))
+            yield from ((module, names[position + 1 :] or names) for module in self._loaded)
 
     def value(self, start: Definition, steps: list[bytes]) -> Value:
         value = self._inference.value(start)
@@ -85,6 +87,14 @@ class Skim:
         for names in sorted({tuple(qualifier(self._code, use.start())) for use in uses}):
             values += [self.value(*reading) for reading in self.readings([*names, word])]
         return any(self._makes(value, cls) for value in values)
+
+    @cached_property
+    def _loaded(self) -> list[Definition]:
+        """The modules that calls such as `importorskip("numpy")` give. Any name in the file may hold one."""
+        has_any = any(word in self._code for word in (b"importorskip", b"import_module", b"LazyLoader", b"lazy_loader"))
+        calls = dict.fromkeys(_LOADING.findall(self._code) if has_any else ())
+        bindings = [binding for call in calls for binding in _declared(b"_ = " + call)[0].get("_", ())]
+        return [self._inference.imported(self.module, binding) for binding in bindings if kind_of(binding) == "import"]
 
     @cached_property
     def _aliases(self) -> dict[bytes, list[list[bytes]]]:

@@ -23,8 +23,8 @@ from apimine.languages.python.resolve.values import (
     type_variables,
     union,
 )
-from apimine.languages.python.syntax.declarations import EMPTY, kind_of
-from apimine.languages.python.syntax.terms import CONSTANTS, Term, last_name, parse_annotation
+from apimine.languages.python.syntax.declarations import EMPTY
+from apimine.languages.python.syntax.terms import CONSTANTS, Term, kind_of, last_name, parse_annotation
 
 _TYPING = ("typing", "typing_extensions")
 _ALIASES = {

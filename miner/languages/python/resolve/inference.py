@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 from apimine.languages.python.resolve.classes import Classes, looks_like_class
+from apimine.languages.python.resolve.documented import documented_value
+from apimine.languages.python.resolve.fixtures import Fixtures
 from apimine.languages.python.resolve.modules import Modules
 from apimine.languages.python.resolve.overloads import Arguments, Matcher
 from apimine.languages.python.resolve.values import (
@@ -27,8 +29,7 @@ from apimine.languages.python.resolve.values import (
     substitute,
     type_variables,
 )
-from apimine.languages.python.syntax.declarations import kind_of
-from apimine.languages.python.syntax.terms import CONSTANTS, Parameter, Term
+from apimine.languages.python.syntax.terms import CONSTANTS, Parameter, Term, kind_of
 
 _OPERATORS = {
     "+": "add", "-": "sub", "*": "mul", "/": "truediv", "//": "floordiv", "%": "mod", "**": "pow", "@": "matmul",
@@ -50,6 +51,7 @@ class Inference(Classes):
     def __init__(self, modules: Modules) -> None:
         super().__init__(modules)
         self.matcher = Matcher(self, self._result_of)
+        self._fixtures = Fixtures(self)
 
     def value(self, definition: Definition | None) -> Value:
         if isinstance(definition, Symbol):
@@ -64,6 +66,8 @@ class Inference(Classes):
                 return self.constant(term)
             case "typed":
                 return self.annotation(term, scope)
+            case "import":
+                return self.value(self.imported(scope.module, term))
             case "attr":
                 return self.attribute(self.evaluate(term[1], scope), term[2])
             case "call" if callee := self.evaluate(term[1], scope):
@@ -103,10 +107,12 @@ class Inference(Classes):
             return self.container("dict", [Instance(self.standard("builtins.str")), value])
         if parameter.annotation is None and holder:
             default = present(self.evaluate(parameter.default, holder))
-            # A plain `object()` is a sentinel.
-            return (
-                default._replace(literal=None) if type(default) is Instance and default.cls.name != "object" else None
-            )
+            if type(default) is Instance and default.cls.name != "object":  # a plain `object()` is a sentinel
+                return default._replace(literal=None)
+            if not parameter.is_optional and (fixture := self._fixtures.requested(routine, parameter.name)):
+                given = substitute(self.returns(fixture), {})
+                return self.element(given, fixture.is_async) if fixture.is_generator else given
+            return documented_value(self, routine, parameter.name)
         return value
 
     def member_of(self, cls: Class, name: str, after: Class | None = None) -> Member | None:
@@ -219,9 +225,6 @@ class Inference(Classes):
         """What a function's `return` statements give."""
         return self.memo.get(self._returns, routine)
 
-    def routines(self, symbol: Symbol) -> tuple[Routine, ...]:
-        return self.memo.get(_routines, symbol) or ()
-
     def _first_argument(self, value: Value, ancestor: str) -> Value:
         value = present(value)
         seen = self.view(value, self.standard(ancestor)) if type(value) is Instance else None
@@ -319,7 +322,13 @@ class Inference(Classes):
         if signature.is_annotated:
             return self.annotation(signature.returns, routine)
         if routine.is_generator:
-            return Instance(self.standard("typing.AsyncGenerator" if routine.is_async else "typing.Generator"))
+            item = shallow(join([self.evaluate(term, routine) for term in routine.names.get("yield", ())]))
+            cls = self.standard("typing.AsyncGenerator" if routine.is_async else "typing.Generator")
+            return Instance(cls, (item,) if item else ())
+        return self._inferred_result(routine) or documented_value(self, routine, "return")
+
+    def _inferred_result(self, routine: Routine) -> Value:
+        signature = routine.signature
         terms = routine.names.get("return", ())
         if terms and routine.takes_self and signature.parameters:
             first = signature.parameters[0].name
@@ -402,8 +411,3 @@ class Inference(Classes):
         if type(callee) is Overloads:
             return substitute(self.returns(callee.routines[0]), {}) if len(callee.routines) == 1 else None
         return callee.returns if type(callee) is Callback else Instance(callee) if type(callee) is Class else None
-
-
-def _routines(symbol: Symbol) -> tuple[Routine, ...]:
-    bindings = symbol.scope.names.get(symbol.name, ())
-    return tuple([Routine(symbol.name, binding, symbol.scope) for binding in bindings if kind_of(binding) == "def"])

@@ -12,8 +12,7 @@ from apimine.languages.python.resolve.modules import dotted, read, typeshed
 from apimine.languages.python.resolve.names import absolute, is_private
 from apimine.languages.python.resolve.targets import Targets
 from apimine.languages.python.resolve.values import Class, Definition, Instance, Module, Scope, Symbol, Value, present
-from apimine.languages.python.syntax.declarations import kind_of
-from apimine.languages.python.syntax.terms import Term, last_name
+from apimine.languages.python.syntax.terms import Term, kind_of, last_name
 
 
 class Lookup:
@@ -94,7 +93,7 @@ class Lookup:
             for package in sorted(self._modules.listing(root)):
                 if binds.search(read(self._modules.consult(root / package / "__init__.py"))):
                     names.append(package)
-        modules = [self._modules.find(name) for name in names]
+        modules = [self._modules.find(name) for name in (*names, *self._modules.editable_packages())]
         for (_, path), file in self._modules.files.items():
             *folders, last = path.removeprefix("src/").rpartition(".")[0].split("/")
             is_top = last == "__init__" and len(folders) == 1
@@ -164,7 +163,7 @@ class Lookup:
 def _is_callable(scope: Scope, binding: Term) -> bool:
     if kind_of(binding) == "import":
         return bool(binding[3]) and (binding[4] if scope.module.is_stub else scope.module.is_package)
-    return kind_of(binding) in ("def", "class", "attr", "")
+    return kind_of(binding) in ("def", "class", "attr", "lazy", "")
 
 
 def _leading(names: dict[str, list[Term]], word: re.Pattern[str]) -> Iterator[str]:

@@ -8,11 +8,13 @@ from pathlib import Path
 
 from tree_sitter import Node
 
-from apimine.corpora.files import stamp_if_any
+from apimine.corpora.files import read_optional, stamp_if_any
 from apimine.languages.base import Environment, File, Sources
-from apimine.languages.python.resolve.values import Folder, Module, Root
-from apimine.languages.python.syntax.declarations import EMPTY, ModuleData, declare_module, kind_of
+from apimine.languages.python.resolve.editable import editable_roots
+from apimine.languages.python.resolve.values import Folder, Module, Mount, Root
+from apimine.languages.python.syntax.declarations import EMPTY, ModuleData, declare_module
 from apimine.languages.python.syntax.grammar import parse
+from apimine.languages.python.syntax.terms import kind_of
 
 _INITS = ("__init__.py", "__init__.pyi")
 
@@ -44,8 +46,12 @@ def _typeshed_data(path: str) -> ModuleData:
 
 def dotted(path: str) -> str:
     """The name of the module at a path below an import root."""
-    top, *rest = path.rpartition(".")[0].removesuffix("/__init__").split("/")
+    top, *rest = os.path.splitext(path)[0].removesuffix("/__init__").split("/")
     return ".".join([top.removesuffix("-stubs"), *rest])
+
+
+def _on_disk(root: Mount | Path, path: str) -> Path:
+    return Path(f"{root.path}{path[len(root.name) :]}") if isinstance(root, Mount) else root / path
 
 
 class Modules:
@@ -136,6 +142,7 @@ class Modules:
             return
         yield from self._main_roots
         yield from self.python_path
+        yield from self._editable_roots
         yield from self._nested_roots.get(top, ())
 
     def _at(self, root: Root, name: str, *, stubs: bool) -> Module | None:
@@ -158,7 +165,8 @@ class Modules:
     def _load(self, root: Root, name: str, path: str) -> Module:
         if isinstance(root, Folder):
             return self.of(self.files[root.corpus, root.prefix + path])
-        data = _typeshed_data(path) if root == typeshed() else declare_module(parse(read(self.consult(root / path))))
+        file = _on_disk(root, path)
+        data = _typeshed_data(path) if root == typeshed() else declare_module(parse(read(self.consult(file))))
         module = Module(name, data, root, path)
         module.is_standard = name.partition(".")[0] in standard_names()
         return module
@@ -166,13 +174,18 @@ class Modules:
     def _has(self, root: Root, path: str) -> bool:
         if isinstance(root, Folder):
             return (root.corpus, root.prefix + path) in self.files
+        if isinstance(root, Mount):
+            is_inside = f"{path}/".startswith((f"{root.name}/", f"{root.name}.py"))
+            return is_inside and (file := _on_disk(root, path)).name in self.listing(file.parent)
         folder, _, name = path.rpartition("/")
         return path.partition("/")[0] in self.listing(root) and name in self.listing(root / folder)
 
     def _has_folder(self, root: Root, path: str) -> bool:
         if isinstance(root, Folder):
             return (root.corpus, root.prefix + path) in self._folders
-        return self._has(root, path) and bool(self.listing(root / path))
+        if isinstance(root, Mount) and root.name.startswith(f"{path}/"):
+            return True  # a namespace package above it
+        return self._has(root, path) and bool(self.listing(_on_disk(root, path)))
 
     def _is_standard(self, root: Root) -> bool:
         return self._has(root, "os.py") and self._has(root, "abc.py")
@@ -238,6 +251,16 @@ class Modules:
             for corpus in corpora
             for prefix in (("", "src/") if (corpus, "src") in self._folders else ("",))
         ]
+
+    @cached_property
+    def _editable_roots(self) -> list[Root]:
+        def text(path: Path) -> str:
+            return read_optional(self.consult(path))
+
+        return [root for site in self.python_path for root in editable_roots(site, self.listing(site), text)]
+
+    def editable_packages(self) -> list[str]:
+        return [root.name.replace("/", ".") for root in self._editable_roots if isinstance(root, Mount)]
 
     @cached_property
     def _standard_roots(self) -> list[Root]:

@@ -5,8 +5,8 @@ from functools import cached_property
 from apimine.languages.python.resolve.memo import Memo
 from apimine.languages.python.resolve.modules import Modules, standard_names
 from apimine.languages.python.resolve.values import Class, Definition, External, Module, Routine, Scope, Symbol
-from apimine.languages.python.syntax.declarations import EMPTY, kind_of
-from apimine.languages.python.syntax.terms import Term
+from apimine.languages.python.syntax.declarations import EMPTY
+from apimine.languages.python.syntax.terms import Term, kind_of
 
 # Following more star imports means parsing a whole library, so then only modules that the name mentions are tried.
 MAX_STARS = 100
@@ -65,9 +65,13 @@ class Names:
     def definition(self, scope: Scope, name: str) -> Definition | None:
         """Follows a scope's own binding through imports, up to one that gives it another name."""
         for binding in scope.names[name]:
-            if kind_of(binding) == "import":
+            if kind_of(binding) in ("import", "lazy"):
                 return self.memo.get(self._definition, scope, name)
         return Symbol(scope, name)
+
+    def routines(self, symbol: Symbol) -> tuple[Routine, ...]:
+        """Each `def` of a name."""
+        return self.memo.get(_routines, symbol) or ()
 
     def imported(self, importer: Module, binding: Term) -> Definition:
         _, _, _, member, is_aliased = binding
@@ -108,7 +112,8 @@ class Names:
         for star in stars:
             source = self.modules.find(absolute(module, star), module)
             if source and (name in source.exports if source.exports is not None else not name.startswith("_")):
-                found = self.member(source, name) if source.exports else self.memo.get(self._bound, source, name)
+                is_listed = source.exports or is_lazy(source, name)
+                found = self.member(source, name) if is_listed else self.memo.get(self._bound, source, name)
                 if found and not is_stub_import(source, name):
                     return star, found
         return None
@@ -119,6 +124,9 @@ class Names:
             kind = kind_of(binding)
             if kind in ("def", "class"):
                 return Symbol(scope, name)
+            if kind == "lazy":
+                guesses = (self.imported(scope.module, guess) for guess in binding[1])
+                return next((found for found in guesses if type(found) is not External), None)
             if kind == "import":
                 found = self.imported(scope.module, binding)
                 if type(found) is External:
@@ -128,13 +136,16 @@ class Names:
         return missing
 
     def _bound(self, module: Module, name: str) -> Definition | None:
-        if name in module.names:
+        """What a module's own code sees, which is none of its lazy exports."""
+        if name in module.names and not is_lazy(module, name):
             return self.definition(module, name)
         starred = self.star_source(module, name)
         return starred[1] if starred else None
 
     def _member(self, module: Module, name: str) -> Definition | None:
         found = self.memo.get(self._bound, module, name)
+        if found is None and is_lazy(module, name):
+            found = self.definition(module, name)
         if found is None and module.is_package:
             found = self.modules.find(f"{module.name}.{name}", module)
         if found is None and (source := self.modules.source_of(module)):
@@ -149,6 +160,15 @@ class Names:
         if name in standard_names() and not module.stars and not self.memo.get(_has_imports, module):
             return self.modules.find(name)
         return None
+
+
+def _routines(symbol: Symbol) -> tuple[Routine, ...]:
+    bindings = symbol.scope.names.get(symbol.name, ())
+    return tuple([Routine(symbol.name, binding, symbol.scope) for binding in bindings if kind_of(binding) == "def"])
+
+
+def is_lazy(module: Module, name: str) -> bool:
+    return name in module.names and kind_of(module.names[name][0]) == "lazy"
 
 
 def is_stub_import(module: Module, name: str) -> bool:

@@ -15,7 +15,7 @@ from apimine.languages.python.resolve.values import (
     Value,
     present,
 )
-from apimine.languages.python.syntax.terms import last_name
+from apimine.languages.python.syntax.terms import kind_of, last_name
 
 # Implementation modules of the standard library whose public face is not their name without the underscore.
 _FACES = {
@@ -103,7 +103,9 @@ class Spelling:
         return best
 
     def _exports(self, face: Module, module: Module, name: str) -> bool:
-        if is_stub_import(face, name) or (name in face.unbound and name not in (face.exports or ())):
+        if is_stub_import(face, name) and not self._loads_its_stub(face):
+            return False
+        if name in face.unbound and name not in (face.exports or ()):
             return False
         found = self._inference.member(face, name)
         if type(found) is Symbol and found.scope.qualified == module.name:
@@ -112,6 +114,12 @@ class Spelling:
         source = None if module.is_stub else self._inference.modules.source_of(face)
         found = source and self._inference.member(source, name)
         return type(found) is Symbol and found.scope.qualified == module.name
+
+    def _loads_its_stub(self, stub: Module) -> bool:
+        """With `lazy_loader.attach_stub`, a package exports whatever its stub imports."""
+        source = self._inference.modules.source_of(stub) if stub.is_package and not stub.is_standard else None
+        getters = source.names.get("__getattr__", ()) if source else ()
+        return any(kind_of(getter) == "part" and last_name(getter[1]) == "attach_stub" for getter in getters)
 
     def _public_submodules(self, package: Module) -> list[Module]:
         if package not in self._facades:

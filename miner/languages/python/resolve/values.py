@@ -20,7 +20,14 @@ class Folder(NamedTuple):
     prefix: str  # empty, or ending in a slash
 
 
-Root: TypeAlias = Folder | Path
+class Mount(NamedTuple):
+    """An import root with just one package or module, which an editable install keeps in a folder of any name."""
+
+    name: str  # with slashes for dots
+    path: Path  # of the package's folder, or of the module's file without `.py`
+
+
+Root: TypeAlias = Folder | Mount | Path
 
 
 class Scope:

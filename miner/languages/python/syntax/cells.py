@@ -5,12 +5,29 @@ from collections.abc import Iterator
 
 from apimine.languages.python.syntax.grammar import is_broken, parse
 
+# The magics that run the Python statement after their options, each with its options that take a value.
+_RUNNERS = {
+    "time": "", "timeit": "nrpv", "prun": "DlsT", "debug": "b", "memit": "rti", "lprun": "fmDTu", "mprun": "fT",
+    "snakeviz": "", "px": "",
+}  # fmt: skip
+_PYTHON_CELLS = r"capture|python[23]?|pypy|pyspark|ipytest|(?:writefile|file)(?= .*\.py\b)|script(?= +python)"
 # A cell magic, unless its cell is still Python; or Databricks' way to change the language.
 _OTHER_LANGUAGE = re.compile(
-    r"\s*+(?:%%(?!(?:time|timeit|capture|prun|debug|python3?)\b)|%(?:sql|md|r|scala|sh)[ \t]*\n)"
+    rf"(?:\s|#.*+)*+(?:%%(?!(?:{'|'.join(_RUNNERS)}|{_PYTHON_CELLS})\b)|%(?:sql|md|md-sandbox|r|scala|sh|fs)[ \t]*\n)"
 )
-# `%time` and its kin, with their options. The statement after them is Python.
-_TIMING = re.compile(r"([ \t]*+(?:[\w, ]++=[ \t]*+)?)%(?:time|timeit|prun)(?: +-[a-z]+(?: *\d+)?(?= ))* +(?=[^\s!%])")
+_WITH_OPTIONS = "|".join(
+    rf"{name}(?:[ \t]++(?:-[a-z]*[{valued or '='}][ \t]*+\S++|--?[a-zA-Z][\w-]*+))*+"
+    for name, valued in _RUNNERS.items()
+)
+# What stands before such a statement. That of `%%timeit` sets the cell up.
+_RUNNER = re.compile(
+    rf"([ \t]*+(?:[\w, .]++=[ \t]*+)?)%(?:%(?=timeit|prun|memit))?(?:{_WITH_OPTIONS})[ \t]++(?=[^\s!%])"
+)
+_PYLAB = re.compile(r"(?m)^%pylab\b.*")
+_PYLAB_IMPORTS = (
+    "import numpy, matplotlib, numpy as np, matplotlib.pyplot as plt; from pylab import *; from numpy import *"
+)
+_PROMPT = re.compile(r"(?m)^(?:>>>|\.\.\.|In \[\d+\]:| *\.{3,}:)(?: |$)")
 # `%magic`, `!command`, `?help`, `help?`, and their output assigned to a variable, to the end of the line.
 _NOT_PYTHON = re.compile(r"([ \t]*+)(?:(?:[\w, ]++=[ \t]*+)?[%!]|\?|[\w.]++\?{1,2}[ \t]*$)(?:.*\\\n(?!\Z))*.*\n", re.M)
 # What decides where a logical line ends. A string that is not closed ends with its line, a long one with the cell.
@@ -24,7 +41,9 @@ def python_of_cell(cell: str) -> str:
     """Blanks what only IPython understands, and each top-level statement with a syntax error, such as `cd ..`."""
     if _OTHER_LANGUAGE.match(cell):
         return _blank(cell)
-    lines = list(_logical_lines(_dedented(cell)))
+    if cell.lstrip().startswith((">>> ", "In [")):  # IPython takes pasted prompts
+        cell = _PROMPT.sub("", cell)
+    lines = list(_logical_lines(_PYLAB.sub(_PYLAB_IMPORTS, _dedented(cell))))
     if _parses(code := "".join(lines)):
         return code
     return "".join(statement if _parses(statement) else _blank(statement) for statement in _statements(lines))
@@ -40,13 +59,13 @@ def _logical_lines(cell: str) -> Iterator[str]:
     """Only the start of a logical line can be a magic: inside a string or brackets, `%s` and `!=` are Python."""
     start = 0
     while start < len(cell):
-        timing = _TIMING.match(cell, start)
-        if not timing and (magic := _NOT_PYTHON.match(cell, start)):
+        runner = _RUNNER.match(cell, start)
+        if not runner and (magic := _NOT_PYTHON.match(cell, start)):
             # An indented line may be the only one of its block.
             yield (f"{magic[1]}pass" if magic[1] else "") + _blank(magic[0])
             start = magic.end()
         else:
-            kept, start = (timing[1], timing.end()) if timing else ("", start)
+            kept, start = (runner[1], runner.end()) if runner else ("", start)
             end = _end_of_line(cell, start)
             yield kept + cell[start:end]
             start = end

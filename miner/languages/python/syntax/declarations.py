@@ -7,8 +7,10 @@ its bindings, each a term or one of
     ("def", signature text, decorators, names, is_async, is_generator)
     ("class", bases, metaclass, names, {attribute of self: the methods that assign it}, type parameters)
     ("variable",)                                   a type parameter
+    ("lazy", imports)                               exported on first use, by the first of these imports that exists
 
-A function's names are only what decides its result ("return") and the attributes that it sets on self (".name").
+A function's names are only what decides its result ("return", and "yield" in a fixture or context manager), the
+attributes that it sets on self (".name"), and the types in its docstring (":parameter", ":return").
 """
 
 import re
@@ -19,12 +21,16 @@ from typing import Any, NamedTuple, TypeAlias
 from tree_sitter import Node
 
 from apimine.languages.python.syntax import grammar
+from apimine.languages.python.syntax.doctypes import RESULT, documented_types
 from apimine.languages.python.syntax.grammar import field, parts, text
-from apimine.languages.python.syntax.terms import Term, literal, term
+from apimine.languages.python.syntax.lazy_exports import lazy_exports
+from apimine.languages.python.syntax.terms import Term, kind_of, last_name, literal, term
 
 Names: TypeAlias = dict[str, list[Term]]
 ModuleData: TypeAlias = tuple[Names, list[Term], list[str] | None, list[str]]
 EMPTY: ModuleData = ({}, [], None, [])
+FIXTURE_MARKS = frozenset({"fixture", "yield_fixture"})
+_YIELDING_MARKS = FIXTURE_MARKS | {"contextmanager", "asynccontextmanager"}
 
 # A branch for Windows, for an old Python or for one after 3.13 gives way to its `else`.
 _UNLIKELY = re.compile(
@@ -33,6 +39,7 @@ _UNLIKELY = re.compile(
 )
 _TYPE_CHECKING = re.compile(r"(?:\w+\.)?TYPE_CHECKING|False|MYPY")
 _SETS_ATTRIBUTE = re.compile(rb"\.\w++ *+(?:=(?!=)|[:,][^\n=]{1,200}= )|as \w++\.")
+_DOCSTRING = re.compile(rb"""[rRuU]?("{3}|'{3})""")
 _YIELD = re.compile(rb"^[ \t]*+(?:\w++ = )?yield\b", re.MULTILINE)
 
 
@@ -125,6 +132,8 @@ class Bindings:
                 self.export_changes.append(node)
             elif key in self.names:
                 self._add(key, Assignment(None))
+        elif kind == "yield" and node.child_count == 2:  # not `yield from`
+            self._add("yield", Assignment(node.children[1]))
         elif kind == "call" and not self._self_name and (node.text or b"").startswith(b"__all__."):
             self.export_changes.append(node)
 
@@ -152,9 +161,15 @@ def declare_module(root: Node) -> ModuleData:
         found = Bindings(root)
         stars = found.names.pop("*", [])
         names = {name: _terms(bindings) for name, bindings in found.names.items()}
+        for name, guesses in lazy_exports(root, found.names, _block_names).items():
+            names.setdefault(name, [("lazy", tuple(guesses))])
         return names, stars, _exports(found), _unbound(found)
     except (SyntaxError, RecursionError):
         return EMPTY
+
+
+def _block_names(block: Node) -> Names:
+    return {name: _terms(bindings) for name, bindings in Bindings(block).names.items()}
 
 
 def declare_class(node: Node) -> Term:
@@ -165,6 +180,10 @@ def declare_class(node: Node) -> Term:
             for key in binding[3] if kind_of(binding) == "def" else ():
                 if key[:1] == ".":
                     attributes.setdefault(key[1:], []).append(name)
+    # Like pytest, keep the marks on a test class in `pytestmark`: they say which parameters are no fixtures.
+    decorators = [term(decorator, 3) for decorator in grammar.decorators(node.parent)] if node.parent else []
+    if marks := [call for call in decorators if last_name(call) in ("parametrize", "patch", "object")]:
+        names["pytestmark"] = marks + names.get("pytestmark", [])
     bases, metaclass = [], None
     listed = node.child_by_field_name("superclasses")
     for base in parts(listed) if listed else ():
@@ -182,11 +201,14 @@ def declare_function(node: Node, *, in_class: bool) -> Term:
     returns = definition.child_by_field_name("return_type")
     code = body.text or b""
     is_generator = b"yield" in code and _YIELD.search(code) is not None
-    infers = returns is None and not is_generator and b"return" in code
+    decorators = [] if node is definition else [term(decorator, 3) for decorator in grammar.decorators(node)]
+    result = "yield" if is_generator else "return"
+    infers = returns is None and result.encode() in code
+    infers = infers and not (is_generator and _YIELDING_MARKS.isdisjoint(map(last_name, decorators)))
     names: Names = {}
     if infers or (in_class and _SETS_ATTRIBUTE.search(code)):
         found = Bindings(body, self_name(definition) if in_class else "").names
-        pending = [key for key in found if key[:1] == "." or (infers and key == "return")]
+        pending = [key for key in found if key[:1] == "." or (infers and key == result)]
         while pending:
             key = pending.pop()
             if key in found and key not in names:
@@ -195,18 +217,29 @@ def declare_function(node: Node, *, in_class: bool) -> Term:
     for name in grammar.type_parameters(definition):
         names[name] = [("variable",)]
     signature = f"{text(listed)} -> {text(returns)}" if returns else text(listed)
-    decorators = [] if node is definition else [term(decorator, 3) for decorator in grammar.decorators(node)]
+    if returns is None or ":" not in signature:  # else the annotations say what the docstring would
+        names |= _documented(definition, code, signature)
     return ("def", signature, decorators, names, grammar.is_async(definition), is_generator)
+
+
+def _documented(definition: Node, body: bytes, signature: str) -> Names:
+    """The types in a function's docstring. Those of `__init__` are often in the docstring of its class."""
+    types = documented_types(_docstring(body))
+    if field(definition, "name").text == b"__init__" and (block := definition.parent) and block.type == "block":
+        first = block.named_children[0]
+        types = documented_types(_docstring(first.text or b"") if first.type == "expression_statement" else "") | types
+    return {f":{name}": [("typed", written)] for name, written in types.items() if name == RESULT or name in signature}
+
+
+def _docstring(body: bytes) -> str:
+    found = _DOCSTRING.match(body)
+    return body[found.end() : body.find(found[1], found.end())].decode(errors="replace") if found else ""
 
 
 def self_name(definition: Node) -> str:
     """The name of a method's first parameter."""
     first = re.match(r"\(\s*(\w+)", text(field(definition, "parameters")))
     return first[1] if first else ""
-
-
-def kind_of(binding: Term) -> str:
-    return binding[0] if type(binding) is tuple else ""
 
 
 def _terms(bindings: list[Any], *, in_class: bool = False) -> list[Term]:

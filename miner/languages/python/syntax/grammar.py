@@ -1,4 +1,4 @@
-"""Parsing, and the few shapes of tree-sitter's Python grammar that several stages read."""
+"""Parses Python with tree-sitter, and reads the parts of its nodes that several stages need."""
 
 import re
 from collections.abc import Iterator
@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import tree_sitter_python
 from tree_sitter import Language, Node, Parser
+
+from apimine.languages.python.syntax.repair import EQUALS_FORMAT, repaired, without_rejected
 
 DEFINITIONS = frozenset({"function_definition", "class_definition", "decorated_definition"})
 # Statements and clauses that hold statements of the same scope.
@@ -17,8 +19,6 @@ COMPOUNDS = frozenset({
 SEQUENCES = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "expression_list", "tuple", "list"})
 # The grammar takes `type(x).name = value` for a type alias.
 _TYPE_CALL = re.compile(rb"type\((?<=[\s;:]type\()(?=[^\n=]{1,200}\)[.\[][^\n=()]{1,200} ?=[^=])")
-# It also lacks the defaults in `class Box[T = int]`, but reads `T | int`.
-_TYPE_PARAMETERS = re.compile(rb"\b(?:class|def|type) \w+\[[^()]{1,500}?\](?=[(:]| ?=)")
 # At each comment it looks past all the comments that follow, so a long run of them is joined into one line.
 _COMMENT_LINES = re.compile(rb"\n[ \t]*+#.*+(?:\n[ \t]*+(?:#.*+|(?=\n))){100,}+")
 
@@ -36,14 +36,25 @@ def _parser() -> Parser:
 
 
 def parse(code: bytes) -> Node:
-    """What the grammar would misread is respelt at the same length, so only `code` has the true text of a node."""
+    return parse_noting_losses(code)[0]
+
+
+def parse_noting_losses(code: bytes) -> tuple[Node, list[int]]:
+    """The tree, and the offsets of the valid expressions that it lacks because the grammar rejects them.
+
+    Text that the grammar would misread is first rewritten at the same length, so a node's text may differ from `code`.
+    """
     code = _COMMENT_LINES.sub(lambda found: b"\n" + found[0][1:].replace(b"\n", b" "), code)
     if b"type(" in code:
         code = _TYPE_CALL.sub(b"typE(", code)
     root = _parser().parse(code).root_node
-    if root.has_error:
-        root = _parser().parse(_TYPE_PARAMETERS.sub(lambda found: found[0].replace(b"=", b"|"), code)).root_node
-    return root
+    if (root.has_error or (b":=" in code and EQUALS_FORMAT.search(code))) and (mended := repaired(code)) != code:
+        code, root = mended, _parser().parse(mended).root_node
+    if not root.has_error:
+        return root, []
+    errors = [node.byte_range for node in errors_in(root)]
+    code, lost = without_rejected(code, errors, lambda statement: not _parser().parse(statement).root_node.has_error)
+    return _parser().parse(code).root_node if lost else root, lost
 
 
 def text(node: Node) -> str:
@@ -135,14 +146,17 @@ def definitions(node: Node) -> Iterator[Node]:
             pending += child.named_children[::-1]
 
 
-def is_broken(node: Node, *, with_bodies: bool) -> bool:
-    """Whether there is a syntax error. One among type parameters does no harm."""
+def errors_in(node: Node, *, with_bodies: bool = True) -> Iterator[Node]:
+    """The outermost syntax errors, in order. One among type parameters does no harm, and is left out."""
     pending = [node]
     while pending:
         node = pending.pop()
         if node.is_error or node.is_missing:
-            return True
-        if node.has_error and node.type != "type_parameter":
+            yield node
+        elif node.has_error and node.type != "type_parameter":
             body = None if with_bodies or node.type not in DEFINITIONS else node.child_by_field_name("body")
-            pending += [child for child in node.children if child != body]
-    return False
+            pending += [child for child in reversed(node.children) if child != body]
+
+
+def is_broken(node: Node, *, with_bodies: bool) -> bool:
+    return next(errors_in(node, with_bodies=with_bodies), None) is not None

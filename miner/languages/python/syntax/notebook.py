@@ -1,4 +1,4 @@
-"""The Python code of a Jupyter notebook, in nbformat 3 or 4."""
+"""The Python code of a Jupyter notebook, in any version of nbformat that is JSON."""
 
 import json
 import re
@@ -20,7 +20,7 @@ def notebook_code(text: bytes) -> bytes:
     try:
         cells = [(_source(cell), _is_python(_cell_language(cell))) for cell in _code_cells(notebook)]
     except (AttributeError, KeyError, TypeError):
-        raise ValueError("the notebook has no list of cells in nbformat 3 or 4") from None
+        raise ValueError("the notebook has no list of cells") from None
     if not _is_python(language := _language(notebook)):
         raise ValueError(f"the notebook is in {' '.join(language.split())[:40]}, not Python")
     if sum(len(source) for source, _ in cells) > MAX_FILE:
@@ -39,7 +39,7 @@ def _source(cell: Any) -> str:
     if "input" in cell and isinstance(lines := cell["input"], list):
         source = "\n".join(str.removesuffix(line, "\n") for line in lines)  # format 3, whose lines may lack their ends
     else:
-        source = "".join(cell["input" if "input" in cell else "source"])
+        source = "".join(cell.get("source") or cell.get("input") or cell.get("code") or "")  # formats 4, 3 and 1
     return re.sub(r"\r\n?", "\n", source.rstrip("\r\n")) + "\n"
 
 

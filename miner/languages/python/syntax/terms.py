@@ -6,6 +6,9 @@ A term is None (unknown), a name, or a tuple that starts with its kind:
     ("const", class, value)     ("list" | "set" | "tuple", items)       ("dict", key, value)
     ("either", terms)           ("binary", operator, left, right)       ("typed", annotation text)
     ("await", term)             ("each" | "enter", term, is_async)      ("part", term, position)
+
+A call that imports a module by its literal name, such as `pytest.importorskip("numpy")`, gives the same term as
+`import numpy as name`: ("import", 0, "numpy", "", True).
 """
 
 from functools import lru_cache
@@ -33,6 +36,7 @@ CONSTANTS: dict[str, Term] = {
     "slice": ("const", "slice", None),
 }
 COMPREHENSIONS = {"list_comprehension": "list", "set_comprehension": "set", "dictionary_comprehension": "dict"}
+MODULE_LOADERS = frozenset({"importorskip", "import_module", "load", "LazyLoader", "_LazyLoader"})
 SPLATS = {"list_splat": "*", "dictionary_splat": "**"}
 
 
@@ -94,7 +98,9 @@ def term(node: Node, depth: int = _DEPTH) -> Term:
         case "call":
             given = arguments(node)
             values = tuple([term(value, min(depth, 2)) for _, value in given])
-            return ("call", term(field(node, "function"), depth), values, tuple([keyword for keyword, _ in given]))
+            callee = term(field(node, "function"), depth)
+            call = ("call", callee, values, tuple([keyword for keyword, _ in given]))
+            return (last_name(callee) in MODULE_LOADERS and _loaded_module(call)) or call
         case "subscript" | "generic_type":
             subject, *indexes = parts(node)
             indexes = parts(indexes[0]) if kind == "generic_type" else indexes
@@ -120,6 +126,28 @@ def term(node: Node, depth: int = _DEPTH) -> Term:
         case "await":
             return ("await", term(parts(node)[0], depth))
     return None
+
+
+def _loaded_module(call: Term) -> Term:
+    _, callee, values, _ = call
+    loader = last_name(callee)
+    if loader == "load" and not (kind_of(callee) == "attr" and callee[1] in ("lazy", "lazy_loader")):
+        return None
+    # TensorFlow's recipe, which many copy, is `LazyLoader(local name, globals(), module)`.
+    written = "".join(map(string_of, values[2:3] if loader.endswith("LazyLoader") else values[:1]))
+    module = written.lstrip(".")
+    is_anchored = module == written or values[1:] in (("__name__",), ("__package__",))
+    is_name = all(step.isidentifier() for step in module.split("."))
+    return ("import", len(written) - len(module), module, "", True) if is_anchored and is_name else None
+
+
+def kind_of(binding: Term) -> str:
+    return binding[0] if type(binding) is tuple else ""
+
+
+def string_of(value: Term) -> str:
+    """The text of a plain string literal; empty for any other term."""
+    return value[2] or "" if kind_of(value) == "const" and value[1] == "str" else ""
 
 
 def last_name(value: Term) -> str:
