@@ -3,7 +3,7 @@
 const form = document.querySelector(".questionnaire");
 const { study, participant } = form.dataset;
 const pages = [...form.querySelectorAll("section")];
-const shelf = `study ${study} ${participant}`;
+const storageKey = `study ${study} ${participant}`;
 const byId = (id) => document.getElementById(id);
 const inputsOf = (parent) => [...parent.querySelectorAll("input")];
 const plain = (text) => text.normalize("NFKC").trim().replace(/\s+/g, " ").toLowerCase();
@@ -16,19 +16,23 @@ let lastClick = null; // with the page that was shown when it came
 function load() {
   state = { page: 0, answers: {}, comments: {}, seconds: {} };
   try {
-    Object.assign(state, JSON.parse(localStorage.getItem(shelf)));
+    Object.assign(state, JSON.parse(localStorage.getItem(storageKey)));
   } catch {
     byId("no-storage").hidden = false;
   }
   Object.setPrototypeOf(state.answers, null); // or a question named "constructor" would seem answered
+  fillInputs();
+  watchedSince = null;
+  show();
+}
+
+function fillInputs() {
   for (const input of inputsOf(form)) {
     const answer = state.answers[input.name] ?? "";
     if (input.type === "radio") input.checked = input.value === answer;
     else input.value = answer;
   }
   for (const box of form.querySelectorAll("textarea")) box.value = state.comments[box.dataset.page] ?? "";
-  watchedSince = null;
-  show();
 }
 
 function store() {
@@ -41,7 +45,7 @@ function store() {
   // An untouched form stores nothing, so that erasing leaves no trace.
   if (!state.page && !Object.keys(state.answers).length) return;
   try {
-    localStorage.setItem(shelf, JSON.stringify(state));
+    localStorage.setItem(storageKey, JSON.stringify(state));
   } catch {
     byId("no-storage").hidden = false;
   }
@@ -54,6 +58,7 @@ function mayContinue() {
 function go(number) {
   store();
   state.page = number;
+  byId("loaded").hidden = true;
   show();
   store();
   scrollTo(0, 0);
@@ -67,6 +72,8 @@ function show() {
   byId("back").hidden = state.page === 0;
   byId("next").hidden = page.id === "end";
   byId("next").disabled = page.id === "consent" && !state.answers.consent;
+  byId("to-end").hidden = !mayContinue() || state.page >= pages.length - 2;
+  byId("resume").hidden = state.page !== 0 && page.id !== "end";
   byId("saved").textContent = "";
   byId("declined").hidden = mayContinue();
   if (page.id === "end") listSkipped();
@@ -80,8 +87,12 @@ function chip(text, action) {
   return button;
 }
 
+function unfinishedPages() {
+  return pages.filter((page) => inputsOf(page).some((input) => !state.answers[input.name]));
+}
+
 function listSkipped() {
-  const skipped = pages.filter((page) => inputsOf(page).some((input) => !state.answers[input.name]));
+  const skipped = unfinishedPages();
   const title = (page) => (page.matches(".item") ? `Item ${page.id.slice(1)}` : page.querySelector("h2").textContent);
   const links = skipped.map((page) => chip(title(page), () => go(pages.indexOf(page))));
   byId("skipped").hidden = !skipped.length || !mayContinue();
@@ -128,6 +139,40 @@ function save() {
   byId("saved").textContent = `Look for ${link.download} among your downloads, and return that file.`;
 }
 
+// Returns what a response file holds, or throws an error whose message is for the participant.
+async function readResponse(file) {
+  const saved = await file.text().then(JSON.parse).catch(() => null);
+  const holds = (table, type) => table instanceof Object && Object.values(table).every((each) => typeof each === type);
+  const isWhole = saved && holds(saved.answers, "string") && holds(saved.comments, "string") && holds(saved.seconds, "number");
+  if (!isWhole || saved.format !== "study-response" || saved.schema_version !== 1) {
+    throw new Error(`${file.name} is not a response file, or is damaged.`);
+  }
+  if (saved.study !== study) throw new Error(`${file.name} belongs to another study.`);
+  if (saved.participant !== participant) {
+    throw new Error(`${file.name} belongs to participant ${saved.participant}, and this form to ${participant}.`);
+  }
+  return saved;
+}
+
+// Adds the file's answers to those in the browser. It asks before it replaces one.
+async function loadFile(file) {
+  const saved = await readResponse(file);
+  const given = (table) => Object.entries(table).filter(([, text]) => text);
+  const conflicts = ["answers", "comments"].flatMap((part) =>
+    given(saved[part]).filter(([name, text]) => state[part][name] && state[part][name] !== text),
+  );
+  if (conflicts.length && !confirm(`The file differs from this form in ${conflicts.length} of your answers. Use the file's?`)) {
+    throw new Error(`${file.name} was not loaded.`);
+  }
+  for (const part of ["answers", "comments"]) Object.assign(state[part], Object.fromEntries(given(saved[part])));
+  for (const [page, time] of Object.entries(saved.seconds)) state.seconds[page] = Math.max(time, state.seconds[page] ?? 0);
+  fillInputs();
+  const lastAnswered = pages.findLastIndex((page) => inputsOf(page).some((input) => state.answers[input.name]));
+  const next = unfinishedPages().find((page) => pages.indexOf(page) >= lastAnswered) ?? pages.at(-1);
+  go(mayContinue() ? pages.indexOf(next) : 0);
+  return `Loaded your answers from ${file.name}.`;
+}
+
 function clear({ target }) {
   const choices = inputsOf(target.closest("fieldset"));
   for (const choice of choices) choice.checked = false;
@@ -161,23 +206,31 @@ form.addEventListener("input", ({ target }) => {
   store();
   show();
 });
-byId("next").addEventListener("click", () => {
-  if (inputsOf(pages[state.page]).every((input) => input.reportValidity())) {
-    go(mayContinue() ? state.page + 1 : pages.length - 1);
-  }
+const isValid = () => inputsOf(pages[state.page]).every((input) => input.reportValidity());
+byId("next").addEventListener("click", () => isValid() && go(mayContinue() ? state.page + 1 : pages.length - 1));
+byId("to-end").addEventListener("click", () => isValid() && go(pages.length - 1));
+byId("open").addEventListener("click", () => byId("file").click());
+byId("file").addEventListener("change", async ({ target }) => {
+  const [file] = target.files;
+  if (!file) return;
+  byId("loaded").textContent = await loadFile(file).catch((error) => error.message);
+  byId("loaded").hidden = false;
+  target.value = ""; // or choosing the same file again would do nothing
+  scrollTo(0, 0);
 });
 byId("back").addEventListener("click", () => go(mayContinue() ? state.page - 1 : 0));
 byId("save").addEventListener("click", save);
 byId("erase").addEventListener("click", () => {
   if (!confirm("Erase all of your answers from this browser? A file that you have saved stays.")) return;
   try {
-    localStorage.removeItem(shelf);
+    localStorage.removeItem(storageKey);
   } finally {
+    byId("loaded").hidden = true;
     load();
   }
 });
 document.addEventListener("visibilitychange", store);
 addEventListener("pagehide", store);
 // The same form in a second tab would otherwise overwrite this one's answers with older ones.
-addEventListener("storage", ({ key }) => key === shelf && load());
+addEventListener("storage", ({ key }) => key === storageKey && load());
 load();

@@ -16,6 +16,7 @@ class Row(NamedTuple):
     prelude: str  # the package or module whose names need no import
     library_depth: int  # how many steps of a package's name tell its library: `org.apache.commons`, `django`
     construction: str  # how a class's constructor is named to a reader
+    unwritten_prefix: str = ""  # of qualified names, which nobody writes in code or documentation
 
 
 LANGUAGES = {
@@ -26,6 +27,7 @@ LANGUAGES = {
         prelude="builtins",
         library_depth=1,
         construction="{}()",
+        unwritten_prefix="builtins.",
     ),
 }
 

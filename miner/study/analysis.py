@@ -37,12 +37,13 @@ class Rated(Struct):
 
 
 class Difference(Struct):
-    """The first condition's rating less the second's, paired by participant and API."""
+    """The first condition's mean rating less the second's, on the APIs that a participant rated under both."""
 
     task: Task
     conditions: list[str]
     mean: Estimate
     tests: Tests
+    paired_means: list[float] = []  # of each condition on those APIs; results of 0.2.0 lack them
 
 
 class Preferences(Struct):
@@ -111,10 +112,12 @@ def analyse(key: Key, participants: Sequence[Participant], problems: Sequence[Pr
             results.labelling += _agreements(key, block)
     for (task, condition), block in rated.items():
         ours = rated.get((task, key.settings.method), [])
-        if block is not ours and (gaps := _paired(key, ours, block)):
-            estimate = statistics.mean(gaps, -4, 4)
+        if block is not ours and (pairs := _paired_means(key, ours, block)):
+            gaps = [[first - second] for first, second in pairs]
+            means = [round(fmean(side), 12) for side in zip(*pairs, strict=True)]
+            conditions = [key.settings.method, condition]
             results.differences.append(
-                Difference(task, [key.settings.method, condition], estimate, statistics.tests(gaps))
+                Difference(task, conditions, statistics.mean(gaps, -4, 4), statistics.tests(gaps), means)
             )
     return results
 
@@ -164,21 +167,15 @@ def _ratings(api: str | None, block: Sequence[Observation]) -> Ratings:
     return Ratings(api, len(people), counts, statistics.mean(people, 1, 5), median(values), _share(people, 4, 5))
 
 
-def _paired(key: Key, first: Sequence[Observation], second: Sequence[Observation]) -> list[list[float]]:
-    """For each participant, the differences on the APIs that they rated under both conditions."""
+def _paired_means(key: Key, first: Sequence[Observation], second: Sequence[Observation]) -> list[tuple[float, float]]:
+    """Each participant's mean rating under either condition, on the APIs that they rated under both."""
 
-    def means(block: Sequence[Observation]) -> dict[tuple[str, str], float]:
-        return {
-            (person, api): fmean(_values(part))
-            for person, own in _split(block, lambda each: each.participant).items()
-            for api, part in _by_api(key, own).items()
-        }
+    def cell(each: Observation) -> tuple[str, str]:
+        return each.participant, key.items[each.item].api
 
-    left, right = means(first), means(second)
-    gaps: dict[str, list[float]] = defaultdict(list)
-    for cell in sorted(left.keys() & right.keys()):
-        gaps[cell[0]].append(left[cell] - right[cell])
-    return list(gaps.values())
+    both = set(map(cell, first)) & set(map(cell, second))
+    left, right = (_by_participant(each for each in block if cell(each) in both) for block in (first, second))
+    return [(fmean(ours), fmean(theirs)) for ours, theirs in zip(left, right, strict=True)]
 
 
 def _compared(key: Key, block: Sequence[Observation]) -> Compared:

@@ -1,14 +1,14 @@
-"""Gives every tool's code the same look."""
+"""Blinding: gives every tool's examples the same layout, so that participants cannot tell which tool made one."""
 
 import re
 import textwrap
 from collections.abc import Collection
 
 from apimine.examples.model import Listing
-from apimine.index.query import Query
 from apimine.languages import style_of
 from apimine.languages.style import Style
 from apimine.redaction import masked_snippet, spliced
+from apimine.study.marks import calling_lines, carried_over
 
 MOST_LINES = 24  # of a use's function, around the call
 
@@ -25,25 +25,23 @@ _OMITTED_VALUE = re.compile(r"([=(,] *)(?:\.\.\.|…)(?= *[;,)])")
 _STAND_IN = re.compile(r"/\* ?(?:\.\.\.|…) ?\*/(?: (?:(?:null|false|0)\b|' '|\"\"))?|// \.\.\.$")
 
 
-def alike(code: str, api: str, language: str) -> Listing:
+def blinded(code: str, api: str, language: str, marked: tuple[int, ...] | None = None) -> Listing:
     """An example masked and laid out evenly, without imports or comments, with `...` for whatever is left out.
 
-    The call is marked by its text alone, as only that is known of another tool's example.
+    `marked` are the lines of `code` that call the API. Without it, they are found by resolving the example alone.
     """
     style = style_of(language)
     plain = textwrap.dedent(_without_comments(code.expandtabs(4), style))
     filled = _OMITTED_VALUE.sub(lambda found: found[1] + style.placeholder(None), plain)
     bare = textwrap.dedent(_without_imports(masked_snippet(language, filled.encode()), style))
     laid_out = (style.formatted(bare) or bare).split("\n")
-    text = [_STAND_IN.sub("...", line.rstrip()) for line in laid_out if line.strip()]
-    query = Query.parse(api)
-    name = query.owner.rpartition(".")[2] if query.member == "new" else query.member
-    call = re.compile(rf"\b{re.escape(name)}\s*[(<]|::{re.escape(name)}\b")
-    return Listing("\n".join(text), tuple(number for number, line in enumerate(text, 1) if call.search(line)))
+    text = "\n".join(_STAND_IN.sub("...", line.rstrip()) for line in laid_out if line.strip())
+    before = Listing(filled, calling_lines(filled, api, language)) if marked is None else Listing(code, marked)
+    return Listing(text, carried_over(before, text, api))
 
 
 def _without_comments(text: str, style: Style) -> str:
-    """One that only says that code was left out stays."""
+    """Keeps only the comments that stand for omitted code, such as `// ...`."""
     code = "\n".join(
         line[: len(line) - len(line.lstrip())] + style.gap if _ELISION.fullmatch(line) else line
         for line in text.split("\n")
@@ -57,7 +55,7 @@ def _without_comments(text: str, style: Style) -> str:
 
 
 def _without_imports(code: bytes, style: Style) -> str:
-    """What shares their line stays, and so do strings that look like one. A block that they filled gets a gap."""
+    """Keeps other code on an import's line, and strings that look like imports. An emptied block gets `...`."""
     blanked = bytearray(code)
     for start, end, is_comment in style.texts(code):
         blanked[start:end] = (b" " if is_comment else b'"') * (end - start)
@@ -88,7 +86,7 @@ def around_call(function: Listing, language: str) -> Listing:
     return Listing(f"{gap}\n" * is_cut_above + text + f"\n{gap}" * is_cut_below, marked)
 
 
-def giveaways(text: str, names: Collection[str]) -> list[str]:
+def names_in(text: str, names: Collection[str]) -> list[str]:
     """The names that stand in the text as a word, or as a part of an identifier."""
     words = " ".join(re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", text).lower().split())
     spellings = {name: " ?".join(re.sub(r"[\W_]", "", name.lower())) for name in names}

@@ -9,11 +9,12 @@ from itertools import islice
 from apimine.errors import NoUsesError
 from apimine.evaluation.methods import answer
 from apimine.examples.model import Listing
+from apimine.index.display import display_name
 from apimine.index.executor import Executor
 from apimine.index.scope import Scope
 from apimine.patterns.answer import Answer, Example, Location
 from apimine.patterns.request import Request
-from apimine.study.blinding import alike, around_call
+from apimine.study.blinding import around_call, blinded
 from apimine.study.design import shuffled
 from apimine.study.functions import functions
 from apimine.study.key import Item, Settings, Shown, Task
@@ -23,8 +24,8 @@ _FEWEST_TO_SORT = 3
 
 
 @dataclass
-class Material:
-    """What a study can show of one API. Raises `NoUsesError` where that is too little for a task."""
+class ItemMaker:
+    """Makes the items for one API. Raises `NoUsesError` if it has too few uses or examples for a task."""
 
     request: Request
     settings: Settings
@@ -59,7 +60,9 @@ class Material:
             return functions(self.request, self.scope, executor)
 
     def _item(self, task: Task, conditions: list[str], panels: list[list[Shown]], pattern: int = 0) -> Item:
-        return Item(task, self.request.api, self.ours.api, self.ours.language, conditions, panels, pattern)
+        api, language = self.ours.api, self.ours.language
+        title = display_name(api, language, self.scope)
+        return Item(task, self.request.api, api, language, conditions, panels, pattern, title)
 
     def _usefulness(self) -> Iterator[Item]:
         for condition in (self.settings.method, *self.settings.against):
@@ -95,7 +98,7 @@ class Material:
     def _examples(self, condition: str) -> list[Shown]:
         if condition in self.rivals:
             files = self.rivals[condition].examples(self.ours.api)
-            found = [Shown(*alike(code, self.ours.api, self.ours.language), name) for name, code in files.items()]
+            found = [Shown(*blinded(code, self.ours.api, self.ours.language), name) for name, code in files.items()]
         else:
             found = [self._example(pattern.example) for pattern in self.answers[condition].patterns]
         if shown := [example for example in found if example.code][: self.settings.examples]:
@@ -103,7 +106,7 @@ class Material:
         raise NoUsesError(f"{condition} has no example of {self.request.api}")
 
     def _example(self, example: Example) -> Shown:
-        return self._shown(alike(example.code, self.ours.api, self.ours.language), example.location)
+        return self._shown(blinded(example.code, self.ours.api, self.ours.language, example.marked), example.location)
 
     def _uses(self, locations: Iterable[Location], *purpose: object) -> Iterator[Shown]:
         """In random order."""

@@ -68,6 +68,7 @@ class Item(Struct):
     conditions: list[str]  # the methods or tools that made it
     panels: list[list[Shown]]
     pattern: int = 0  # its rank, from 1, for representativeness
+    title: str = ""  # the API's name for participants; keys of 0.2.0 have none, and showed `name`
 
 
 class Turn(Struct):

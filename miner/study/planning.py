@@ -1,4 +1,4 @@
-"""From a researcher's options to the key of a study."""
+"""Plans a study: chooses the APIs, makes the items, and gives each participant an order. The result is the key."""
 
 import hashlib
 import os
@@ -20,8 +20,8 @@ from apimine.languages import LANGUAGES
 from apimine.patterns.request import Request
 from apimine.plural import counted
 from apimine.study import design
-from apimine.study.blinding import giveaways
-from apimine.study.items import Material
+from apimine.study.blinding import names_in
+from apimine.study.items import ItemMaker
 from apimine.study.key import TASKS, CorpusState, Item, Key, Settings
 from apimine.study.rivals import Rival
 from apimine.study.wording import Wording
@@ -39,16 +39,16 @@ def plan(
     settings, rivals = _checked(settings, notes)
     scope_of = scopes_by_api(scope)
 
-    def material(api: str) -> Material:
+    def maker(api: str) -> ItemMaker:
         request = Request(api, include_unresolved=settings.include_unresolved, device=device)
-        return Material(request, settings, rivals, scope_of(api), start_executor)
+        return ItemMaker(request, settings, rivals, scope_of(api), start_executor)
 
-    chosen: dict[str, tuple[Material, list[Item]]] = {}
-    for each in map(material, settings.apis):
+    chosen: dict[str, tuple[ItemMaker, list[Item]]] = {}
+    for each in map(maker, settings.apis):
         chosen.setdefault(each.ours.api, (each, each.items()))
     wanted = len(chosen) + settings.sample
     pool = _pool(settings, rivals.values(), scope, start_executor) if settings.sample else []
-    for each in map(material, design.shuffled(pool, settings.seed, "sample")):
+    for each in map(maker, design.shuffled(pool, settings.seed, "sample")):
         if len(chosen) == wanted:
             break
         try:
@@ -67,7 +67,7 @@ def plan(
     made.sort(key=lambda item: TASKS.index(item.task))
     items = {f"item{number}": item for number, item in enumerate(made, 1)}
     corpora = {corpus.location: corpus for each, _ in chosen.values() for corpus in each.scope.corpora}
-    notes += _weaknesses(items.values(), participants, wording, rivals)
+    notes += _design_warnings(items.values(), participants, wording, rivals)
     # The number of participants is no part of the id, so that a study can be extended.
     identity = hashlib.sha256(msgspec.json.encode([settings.seed, wording, items])).hexdigest()
     return Key(
@@ -130,7 +130,9 @@ def _pool(
     return sorted({count.api for count in counts if count.uses >= settings.min_uses})
 
 
-def _weaknesses(items: Collection[Item], participants: int, wording: Wording, rivals: Mapping[str, Rival]) -> list[str]:
+def _design_warnings(
+    items: Collection[Item], participants: int, wording: Wording, rivals: Mapping[str, Rival]
+) -> list[str]:
     notes = []
     if participants % 2:
         notes.append("with an odd number of participants, orders and sides are balanced for all but the last")
@@ -141,7 +143,7 @@ def _weaknesses(items: Collection[Item], participants: int, wording: Wording, ri
         if item.task == "comparison" and len({tuple(shown.code for shown in side) for side in item.panels}) == 1:
             notes.append(f"{' and '.join(item.conditions)} show the same examples of {item.api}")
     for place, text in texts.items():
-        notes += [f"participants can read the tool name {name!r} in {place}" for name in giveaways(text, names)]
+        notes += [f"participants can read the tool name {name!r} in {place}" for name in names_in(text, names)]
     return notes
 
 

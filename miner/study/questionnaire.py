@@ -75,7 +75,8 @@ def questionnaire(key: Key, participant: str) -> Questionnaire:
 
 
 def _page(name: str, item: Item, turn: Turn, prompt: Prompt) -> Page:
-    question = prompt.question.replace("{api}", item.name)
+    api = item.title or item.name
+    question = prompt.question.replace("{api}", api)
     panels = [list(map(_listing, panel)) for panel in (item.panels[::-1] if turn.is_swapped else item.panels)]
     fields = [Field(name, question, "side" if item.task == "comparison" else "scale", (*prompt.options,))]
     if item.task == "labelling":
@@ -86,8 +87,8 @@ def _page(name: str, item: Item, turn: Turn, prompt: Prompt) -> Page:
         "usefulness": ("Examples",),
         "representativeness": ("Example", "Uses"),
     }[item.task]
-    text = prompt.instructions.replace("{api}", item.name)
-    return Page(name, item.name, text, fields, tuple(map(Panel, titles, panels)), item.language)
+    text = prompt.instructions.replace("{api}", api)
+    return Page(name, api, text, fields, tuple(map(Panel, titles, panels)), item.language)
 
 
 def _listing(shown: Shown) -> Listing:

@@ -21,7 +21,7 @@ from apimine.examples.model import Listing
 from apimine.report.study import participant_files
 from apimine.study import design, folder
 from apimine.study.analysis import Results
-from apimine.study.blinding import MOST_LINES, alike, around_call
+from apimine.study.blinding import MOST_LINES, around_call, blinded
 from apimine.study.key import Item, Key, load_key
 from apimine.study.responses import Response
 from apimine.study.wording import load_wording
@@ -82,7 +82,7 @@ def test_participant_files_are_the_same_whichever_tool_made_a_side(study):
     ],
 )
 def test_a_tools_habits_do_not_show(language, api, ours, theirs, expected):
-    assert alike(ours, api, language) == alike(theirs, api, language) == (expected, (2,))
+    assert blinded(ours, api, language) == blinded(theirs, api, language) == (expected, (2,))
 
 
 @pytest.mark.parametrize(
@@ -108,7 +108,7 @@ def test_a_tools_habits_do_not_show(language, api, ours, theirs, expected):
     ],
 )
 def test_blinding_removes_imports_and_nothing_else(language, code, expected):
-    shown = alike(code, "tools.load", language)
+    shown = blinded(code, "tools.load", language)
     assert shown.code == (expected or code)
     assert shown.marked
 
@@ -130,7 +130,7 @@ def test_the_questions_have_a_version_which_is_no_part_of_the_study(tmp_path):
 
 def test_an_example_that_does_not_parse_still_loses_comments_and_secrets():
     code = '  String password = "hunter2"; // by a tool\n  in.read(password'
-    assert alike(code, "Reader.read", "java") == ('String password = "****";\nin.read(password', (2,))
+    assert blinded(code, "Reader.read", "java") == ('String password = "****";\nin.read(password', (2,))
 
 
 @pytest.mark.parametrize(
@@ -144,10 +144,51 @@ def test_an_example_that_does_not_parse_still_loses_comments_and_secrets():
     ],
 )
 def test_another_tools_example_is_masked_as_ours_are(language, code):
-    shown = alike(code, "DriverManager.getConnection", language)
+    shown = blinded(code, "DriverManager.getConnection", language)
     assert "hunter" not in shown.code
     assert '"****"' in shown.code
-    assert alike(code.replace("hunter", "****"), "DriverManager.getConnection", language) == shown
+    assert blinded(code.replace("hunter", "****"), "DriverManager.getConnection", language) == shown
+
+
+@pytest.mark.parametrize(
+    ("language", "api", "code", "marked"),
+    [
+        ("python", "os.path.join", 'import os\na = "-".join(b)\nc = sep.join(b)\nos.path.join(a, c)', (3,)),
+        ("python", "os.path.join", 'a = "-".join(b)\nprint("join(a)")\npath.join(a, c)', (3,)),
+        ("python", "os.path.join", "from os.path import join as glue\nsep.join(b)\nglue(a, c)", (2,)),
+        ("python", "builtins.filter.new", "rows = query.filter(a)\nrows = filter(None, rows)", (2,)),
+        ("java", "java.lang.Thread.join", 'Thread t = ...;\nString.join("-", a);\nt.join();', (3,)),
+        ("java", "java.util.List.get", "Map m = a();\nArrayList l = b();\nm.get(0);\nl.get(0);", (4,)),
+        ("java", "java.lang.Thread", "Thread t = new Thread(job);\nlog(t);\nt.start();", (1, 3)),
+    ],
+)
+def test_another_tools_example_is_marked_only_where_it_calls_the_api(language, api, code, marked):
+    assert blinded(code, api, language).marked == marked
+
+
+def test_our_marks_follow_the_call_through_the_new_layout():
+    long = "x" * 60
+    code = f"import acme\n\n# get(it)\nother.get(1)\nshow({long}, {long}, client.get(2))\nother.get(3)"
+    shown = blinded(code, "acme.Client.get", "python", (5,))
+    assert [shown.code.split("\n")[line - 1].strip() for line in shown.marked] == ["client.get(2),"]
+
+
+def test_participants_read_apis_as_documentation_writes_them(tmp_path):
+    code = (
+        "import hashlib, os\ndef f{0}(a):\n    b = '-'.join(filter(None, a))\n"
+        "    c = os.path.join(b, 'x{0}')\n    return hashlib.new(c)\n"
+    )
+    snippets = [{"id": f"p{at}", "language": "python", "code": code.format(at)} for at in range(3)]
+    snippets.append({"id": "j", "language": "java", "code": "Object f(Runnable job) { return new Thread(job); }"})
+    (tmp_path / "uses.jsonl").write_text("\n".join(map(json.dumps, snippets)))
+    apis = "filter.new", "str.join", "os.path.join", "hashlib.new", "Thread.new"
+    studies.export(tmp_path, tmp_path / "study", *apis, "--participants=2")
+    items = studies.key_of(tmp_path / "study")["items"].values()
+    titles = ["filter()", "str.join", "os.path.join", "hashlib.new", "new java.lang.Thread"]
+    assert [item["title"] for item in items] == titles
+    [[shown]] = next(item["panels"] for item in items if item["api"] == "os.path.join")
+    assert ["os.path.join(" in shown["code"].split("\n")[line - 1] for line in shown["marked"]] == [True]
+    assert not any(b"builtins" in content for content in contents(tmp_path / "study/participants").values())
 
 
 def test_a_long_function_is_cut_around_the_call():

@@ -1,5 +1,6 @@
 # ruff: noqa: F811 (the fixtures are imported)
 import json
+from pathlib import Path
 
 import pytest
 from browser import chromium, visit  # noqa: F401
@@ -8,6 +9,8 @@ from playwright.sync_api import expect
 from study import studies
 
 from apimine.cli.eval import command as evaluate
+from apimine.report.study import participant_files
+from apimine.study.key import load_key
 
 # What four simulated participants think of readLine and of join. They go by the page alone, never by the key.
 OURS = [(5, 5), (5, 4), (4, 4), (4, 3)]
@@ -120,8 +123,15 @@ def test_from_the_forms_to_figures_worked_out_by_hand(visit, study, inputs, tmp_
     report = visit((tmp_path / "results/report.html").read_text(encoding="utf-8"))
     expect(report.page.get_by_role("cell", name="4.25 [3.22, 5.00]")).to_be_visible()
     expect(report.page.get_by_role("img", name="Neutral: 1. Useful: 4. Very useful: 3.")).to_be_visible()
-    report.page.get_by_text("1 disputed use of BufferedReader.readLine").click()
-    expect(report.page.get_by_text("parse0")).to_be_visible()
+    groups = report.page.locator("h3:text('groups of BufferedReader.readLine') + div tr")
+    assert sorted(groups.all_inner_texts()[1:]) == [
+        "first of 0\tfirst of 1, first of 2, first of 3\t3\t0",
+        "second of 0\tsecond of 1, second of 2, second of 3\t3\t1",
+    ]
+    report.page.get_by_text("The 3 uses in “second of 0”").first.click()
+    expect(report.page.get_by_text("1 of 4 put it elsewhere. P04 in “first of 3”")).to_be_visible()
+    for name in ("parse0", "parse1", "parse2"):
+        expect(report.page.get_by_text(name)).to_be_visible()
     assert report.errors == report.requests == []
 
 
@@ -154,6 +164,66 @@ def test_progress_and_times_outlast_a_reload_until_erased(visit, study, tmp_path
     page.reload()
     assert page.evaluate("localStorage.length") == 0
     expect(page.get_by_label("Yes")).not_to_be_checked()
+
+
+def load(page, path):
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Load your response file").click()
+    chooser.value.set_files(path)
+    expect(page.locator("#loaded")).to_contain_text(path.name)
+    return page.locator("#loaded").inner_text()
+
+
+def test_a_saved_file_continues_in_another_browser(visit, study, tmp_path):
+    page = open_item(visit, study, "q5")
+    choose(page, "q5", 2)
+    page.locator("#q5 textarea").fill("<b>close")
+    page.get_by_role("button", name="Go to Save").click()
+    first = save(page, tmp_path / "first")
+
+    seen = open_form(visit, study)
+    expect(seen.page.get_by_role("button", name="Go to Save")).to_be_hidden()  # consent comes first
+    assert load(seen.page, next((tmp_path / "first").iterdir())).startswith("Loaded")
+    seen.page.reload()
+    expect(seen.page.locator("#q6")).to_be_visible()
+    choose(seen.page, "q6", 0)
+    seen.page.get_by_role("button", name="Go to Save").click()
+    seen.page.get_by_role("button", name="Item 1", exact=True).click()
+    seen.page.get_by_role("button", name="Go to Save").press("Enter")
+    second = save(seen.page, tmp_path / "second")
+    assert second["answers"] == first["answers"] | {"q6": "Not useful at all"}
+    assert second["comments"] == {"q5": "<b>close"}
+    assert all(second["seconds"][name] >= time for name, time in first["seconds"].items())
+    assert seen.errors == seen.requests == []
+
+
+def test_loading_a_wrong_or_older_file_loses_no_answer(visit, study, key, tmp_path):
+    page = open_item(visit, study, "q5")
+    choose(page, "q5", 0)
+    page.get_by_role("button", name="Go to Save").click()
+    before = stored(page)["answers"]
+    older = {"q5": "Useful", "q6": "Neutral"}
+    studies.write_response(tmp_path / "theirs.json", key, "P02", older)
+    studies.write_response(tmp_path / "other.json", key, "P01", older, study="S00000000")
+    studies.write_response(tmp_path / "odd.json", key, "P01", {"q5": 4})
+    studies.write_response(tmp_path / "older.json", key, "P01", older)
+    (tmp_path / "cut.json").write_text((tmp_path / "older.json").read_text()[:-9])
+    messages = {"theirs": "P02", "other": "another study", "odd": "damaged", "cut": "damaged", "older": "not loaded"}
+    for name, message in messages.items():  # Playwright dismisses the question about the last
+        assert message in load(page, tmp_path / f"{name}.json")
+        assert stored(page)["answers"] == before
+    (tmp_path / "resaved.json").write_text((tmp_path / "older.json").read_text(), encoding="utf-8-sig")
+    page.on("dialog", lambda dialog: dialog.accept())
+    load(page, tmp_path / "resaved.json")
+    assert stored(page)["answers"] == before | older
+
+
+def test_a_response_of_the_last_release_loads_whole(visit, tmp_path):
+    released = Path(__file__).parent / "made-by-0.2.0"
+    _, form = next(participant_files(load_key(released / "key.json"), ["html"]))
+    page = visit(form.decode()).page
+    load(page, released / "responses/P01.json")
+    assert save(page, tmp_path)["answers"] == json.loads((released / "responses/P01.json").read_text())["answers"]
 
 
 def test_withdrawn_consent_saves_no_answer(visit, study, tmp_path):

@@ -319,3 +319,21 @@ def test_any_id_of_a_background_question_comes_back_from_qualtrics(inputs, tmp_p
     assert len(tags) == len(set(tags))
     write_rows(inbox / "export.csv", qualtrics_export(study, studies.key_of(study), "P01", False, [("0", answers)]))
     assert studies.analyze(study, inbox)["participants"][0]["background"] == answers
+
+
+@pytest.mark.parametrize("is_complete", [True, False])
+def test_a_difference_is_that_of_the_means_beside_it(study, key, tmp_path, is_complete):
+    # P01 is generous and prefers the other tool. P02 is harsh, and may skip that tool.
+    ratings = {("P01", "default"): 3, ("P01", studies.RIVAL): 4, ("P02", "default"): 0}
+    ratings |= {("P02", studies.RIVAL): 0} if is_complete else {}
+    for code in ("P01", "P02"):
+        answers = {"consent": "Yes"}
+        for number, turn in enumerate(key["participants"][code], 1):
+            item = key["items"][turn["item"]]
+            if item["task"] == "usefulness" and (code, *item["conditions"]) in ratings:
+                answers[f"q{number}"] = key["wording"]["usefulness"]["options"][ratings[code, *item["conditions"]]]
+        studies.write_response(tmp_path / f"saved/{code}.json", key, code, answers)
+    text = studies.run("analyze", study, tmp_path / "saved", "-o", tmp_path / "results").stdout
+    row = next(line for line in text.splitlines() if "minus" in line).split()[3:7]
+    assert row == (["2", "2.50", "3.00", "-0.50"] if is_complete else ["1", "4.00", "5.00", "-1.00"])
+    assert ("differ from those above" in text) != is_complete

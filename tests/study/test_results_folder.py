@@ -1,5 +1,6 @@
 """`study analyze` replaces only the files that it wrote and that nobody has changed."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -105,6 +106,15 @@ def test_a_study_of_the_last_release_gives_the_same_results(released):
     after = contents(released / "results")
     for name in RESULTS[1:]:
         assert after[name].splitlines() == before[name].splitlines()
+
+
+def test_results_with_a_difference_in_the_form_of_the_last_release_are_recognised(analyze, tmp_path):
+    analyze()
+    figures = json.loads((tmp_path / "results/results.json").read_text())
+    del figures["differences"][0]["paired_means"]
+    (tmp_path / "results/results.json").write_text(json.dumps(figures))
+    (tmp_path / "results" / MANIFEST).unlink()
+    assert "kept the earlier results.json" in analyze().stderr
 
 
 def test_results_of_the_last_release_are_brought_up_to_date_and_none_is_lost(released):

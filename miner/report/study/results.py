@@ -1,6 +1,8 @@
 """The results of a study: tables, the HTML report, the tidy CSV and the consensus labels."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from statistics import fmean
 from typing import NamedTuple
 
 import msgspec
@@ -11,13 +13,17 @@ from apimine.report import table, wording
 from apimine.report.study.pages import render
 from apimine.report.table import Table
 from apimine.study.agreement import Agreement, SortedUse, consensus_csv
-from apimine.study.analysis import MIDPOINT, RATED, Compared, Rated, Results
+from apimine.study.analysis import MIDPOINT, RATED, Compared, Difference, Rated, Results
 from apimine.study.cleaning import Participant
 from apimine.study.key import Item, Key, Shown, Task
 from apimine.study.results_folder import ANSWERS, CONSENSUS, FIGURES, REPORT
 from apimine.study.statistics import Estimate, Tests
 
 _NONE = "–"
+_UNEVEN = (
+    "Each participant weighs the same however many answers they gave, so the figures do not follow from the counts."
+)
+_OTHER_NAMES = 4  # listed for a consensus group
 _TESTS = ("Above", "Tied", "Below", "Sign p", "Cohen's g", "W", "Wilcoxon p", "Rank-biserial r")
 _TIDY = (
     *("study", "participant", "form", "question", "position", "item", "task", "api", "condition", "against"),
@@ -49,9 +55,18 @@ class Section(NamedTuple):
     details: dict[str, Plot]  # by API
 
 
+class Consensus(NamedTuple):
+    """The agreed groups of one API's uses."""
+
+    table: Table
+    language: str
+    groups: dict[str, list[tuple[SortedUse, Shown]]]  # by name
+
+
 def summary(key: Key, results: Results, format: str, width: int | None = None) -> str:
     tables = [each for section in _sections(key, results) for each in section.tables]
     tables += [_agreement_table(results.labelling)] * bool(results.labelling)
+    tables += map(_consensus_table, results.labelling)
     counts = f"{len(results.participants)} of {counted(len(key.participants), 'participant')}"
     overview = _participant_table(key, results)._replace(title=f"Study {key.study}: {counts}")
     return table.render([overview, *tables], msgspec.to_builtins(results), format, width)
@@ -65,7 +80,7 @@ def files(key: Key, participants: Sequence[Participant], results: Results) -> di
         results=results,
         sections=list(_sections(key, results)),
         agreement=_agreement_table(results.labelling),
-        disputes=[(each, _disputed(each, key.items[each.item])) for each in results.labelling],
+        consensus=[_consensus(each, key.items[each.item]) for each in results.labelling],
         people=_participant_table(key, results),
         comments=_comment_table(key, participants),
     )
@@ -127,14 +142,17 @@ def _ratings(key: Key, task: Task, rated: Sequence[Rated], results: Results) -> 
     tests = [(f"{each.condition} against {MIDPOINT}", *_tests(each.tests)) for each in rated]
     gaps = [each for each in results.differences if each.task == task]
     tests += [(" against ".join(each.conditions), *_tests(each.tests)) for each in gaps]
+    is_uneven = any(
+        _number(fmean(range(1, 6), each.overall.counts)) != _number(each.overall.mean.value) for each in rated
+    )
     headings = ("Condition", "Ratings", "1/2/3/4/5", "Mean [95% CI]", "Median", "4 or 5 [95% CI]", "Alpha")
-    note = " ".join(f"Mean of {' less '.join(each.conditions)}: {_mean(each.mean)}." for each in gaps)
     return Section(
         task.capitalize(),
         prompt.question.replace("{api}", "the API"),
         plot([(each.condition, each.overall.counts, each.overall.mean) for each in rated]),
         [
-            Table(task.capitalize(), headings, overall, note=note),
+            Table(task.capitalize(), headings, overall, note=_UNEVEN * is_uneven),
+            *[_difference_table(gaps, rated)] * bool(gaps),
             Table("Tests on participants' mean ratings", ("Test", *_TESTS), tests),
         ],
         {
@@ -142,6 +160,23 @@ def _ratings(key: Key, task: Task, rated: Sequence[Rated], results: Results) -> 
             for each in rated
         },
     )
+
+
+def _difference_table(differences: Sequence[Difference], rated: Sequence[Rated]) -> Table:
+    """Shows the means that each difference is of, since missing answers can move them away from the overall ones."""
+    overall = {each.condition: _number(each.overall.mean.value) for each in rated}
+    rows, note = [], ""
+    for each in differences:
+        means = [_number(mean) for mean in each.paired_means]
+        people = each.tests.above + each.tests.tied + each.tests.below
+        rows.append((" minus ".join(each.conditions), str(people), *means, _mean(each.mean)))
+        if means != [overall[condition] for condition in each.conditions]:
+            note = (
+                "These means differ from those above because some ratings are missing. A participant's ratings of an "
+                "API count here only if they rated it under both conditions."
+            )
+    headings = ("Conditions", "Participants", "First mean", "Second mean", "Difference [95% CI]")
+    return Table("Paired differences", headings, rows, note=note)
 
 
 def _comparison(key: Key, compared: Compared) -> Section:
@@ -161,6 +196,9 @@ def _comparison(key: Key, compared: Compared) -> Section:
     note = f"Krippendorff's alpha: {_number(compared.alpha)}."
     if compared.side_a:
         note += f" Side A got {_share(compared.side_a)} of the decided choices; with no bias to a side, expect 50%."
+    pooled = [wording.percent(count / sum(overall.counts)) for count in overall.counts]
+    if pooled != [wording.percent(share.value) for share in compared.overall.shares]:
+        note += f" {_UNEVEN}"
     title = f"Comparison: {first} against {second}"
     tests = [(f"{first} against {second}", *_tests(compared.tests))]
     tables = [
@@ -184,11 +222,27 @@ def _agreement_table(agreements: Sequence[Agreement]) -> Table:
     return Table("Labelling", ("API", "Participants", "Uses", "Groups", "Disputed", "Alpha", "Mean ARI"), rows)
 
 
-def _disputed(agreement: Agreement, item: Item) -> list[tuple[SortedUse, Shown]]:
-    """The most disputed first."""
-    shown = {use.source: use for use in item.panels[0]}
+def _groups(agreement: Agreement) -> dict[str, list[SortedUse]]:
+    """The largest group first, and in each the most disputed use first."""
     ranked = sorted(agreement.uses, key=lambda use: -len(use.dissenters))
-    return [(use, shown[use.id]) for use in ranked if use.dissenters]
+    names = Counter(use.label for use in agreement.uses).most_common()
+    return {name: [use for use in ranked if use.label == name] for name, _ in names}
+
+
+def _consensus_table(agreement: Agreement) -> Table:
+    rows = []
+    for name, uses in _groups(agreement).items():
+        given = Counter(label for use in uses for person, label in use.labels.items() if person not in use.dissenters)
+        others = [label for label, _ in given.most_common() if label != name]
+        listed = ", ".join([*others[:_OTHER_NAMES], *["…"] * (len(others) > _OTHER_NAMES)])
+        rows.append((name, listed or _NONE, str(len(uses)), str(sum(bool(use.dissenters) for use in uses))))
+    return Table(f"Consensus groups of {agreement.api}", ("Group", "Also called", "Uses", "Disputed"), rows, names=2)
+
+
+def _consensus(agreement: Agreement, item: Item) -> Consensus:
+    shown = {use.source: use for use in item.panels[0]}
+    groups = {name: [(use, shown[use.id]) for use in uses] for name, uses in _groups(agreement).items()}
+    return Consensus(_consensus_table(agreement), item.language, groups)
 
 
 def _participant_table(key: Key, results: Results) -> Table:
