@@ -58,7 +58,7 @@ def command(
       apimine clones --corpus src
       apimine clones --corpus src --method tokens --no-tests -o clones.html
     """
-    from apimine.report.copies import Clones, render_clones
+    from apimine.report.clones import Clones, render_clones
     from apimine.similarity import clones, functions
 
     threshold, min_size = threshold or THRESHOLDS[method], min_size or SIZES[method]

@@ -37,7 +37,7 @@ def command(
       apimine similar util.py:retry --corpus ~/src
       apimine similar search.py --corpus src.zip --language java
     """
-    from apimine.report.copies import render_neighbours
+    from apimine.report.similar import render_neighbours
     from apimine.similarity import functions, nearest, pieces
 
     notes: list[str] = []

@@ -1,4 +1,12 @@
-"""Turns an answer into text, JSON, Markdown or HTML. A renderer is imported only when its format is asked for."""
+"""Turns results into text, JSON, Markdown or HTML. Nothing here mines or scores.
+
+For `apimine json.dumps -o page.html`, `render` imports the module `html` and no other format's. That fills the
+template `answer.html` from the `Answer`, with phrases such as "62 uses in 4 projects" from `wording` and highlighted
+lines from `code`. Mined text is escaped, and `terminal.printable` replaces its control characters.
+
+Other commands have a module each, such as `clones`, `similar`, `search`, `comparison/` and `study/`. Those that print
+figures fill a `table.Table`, which renders in every format.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple

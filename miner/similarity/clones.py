@@ -17,6 +17,11 @@ class Member(NamedTuple):
     function: Function
     similarity: float  # to the most similar other member
 
+    @property
+    def identity(self) -> tuple[bytes, Any]:
+        """Equal for identical copies. The text alone would miss a Python statement that moved into a block."""
+        return self.function.text, self.function.data
+
 
 class Group(NamedTuple):
     kind: Literal["identical", "renamed", "edited"]
@@ -63,6 +68,6 @@ def _graph_pairs(rows: Sequence[tuple[bytes, bytes, bytes]], threshold: float) -
 
 
 def _group(members: list[Member]) -> Group:
-    if len({member.function.text for member in members}) == 1:
+    if len({member.identity for member in members}) == 1:
         return Group("identical", members)
     return Group("renamed" if len({member.function.data for member in members}) == 1 else "edited", members)

@@ -57,6 +57,38 @@ def test_a_heat_map_puts_like_with_like(visit):  # noqa: F811
     assert seen.page.locator(".heat td[class]").all_inner_texts() == [f"{value:.2f}" for value in values.ravel()]
 
 
+@pytest.fixture
+def deep(tmp_path):
+    """Four inputs with long paths, of which two have one file name."""
+    places = []
+    for top, name in (("old", "sorts.py"), ("new", "sorts.py"), ("old", "b.py"), ("old", f"{'long' * 30}.py")):
+        path = tmp_path.joinpath(top, *["a_folder_with_a_long_name"] * 5, name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(Path(PYTHON).read_text())
+        places.append(f"{path}:merge_sort")
+    return places
+
+
+@pytest.mark.parametrize("width", [360, 1200])
+def test_a_heat_map_has_a_scale_and_stays_on_the_screen(visit, deep, width):  # noqa: F811
+    page = visit(run("compare", *deep, "-f", "html"), viewport={"width": width, "height": 640}).page
+    cell = page.locator(".heat td").last
+    assert cell.bounding_box()["x"] + cell.bounding_box()["width"] <= width
+    assert page.evaluate("document.documentElement.scrollWidth") == width
+    assert page.locator(".inputs li").all_inner_texts() == deep
+    colour = "element => getComputedStyle(element).backgroundColor"
+    scale = page.get_by_role("img", name="Colour scale from 0 to 1")
+    assert (cell.inner_text(), cell.evaluate(colour)) == ("1.00", scale.locator("span").last.evaluate(colour))
+
+
+@pytest.mark.parametrize("copies", [1, 5])
+def test_a_heat_map_fits_the_terminal(deep, copies):
+    text = run("compare", *deep * copies)
+    assert max(map(len, text.splitlines())) <= 100
+    assert text.count("██ 1.00") == (4 * copies) ** 2
+    assert all(part in text for part in ("old/…/sorts.py:merge_sort", "new/…/sorts.py:", " b.py:", "██ from 0.8"))
+
+
 def test_standard_input_and_its_language():
     data = answer("compare", "compare", "-", PYTHON, input=Path(PYTHON).read_text())
     assert (data["similarity"], data["inputs"][0]["language"]) == (1, "python")

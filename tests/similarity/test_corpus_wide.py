@@ -7,6 +7,7 @@ from similarity.helpers import answer, program, run, spell
 
 from apimine.cli.output import Output
 from apimine.errors import NoUsesError
+from apimine.report.clones import MOST_VERSIONS
 from apimine.similarity import functions
 
 
@@ -67,6 +68,48 @@ def test_pages(corpus, visit):  # noqa: F811
     similar = visit(run("similar", corpus / "port.py", "-c", corpus, "-f", "html"))
     assert similar.page.locator("summary").first.inner_text().startswith("1.00 m3")
     assert clones.errors == similar.errors == clones.requests == similar.requests == []
+
+
+def function(lines):
+    return "def report(rows, log):\n" + "".join(f"    {line}\n" for line in lines)
+
+
+STEPS = ["total = compute(rows, 3)", "names = sorted(r.name for r in rows)", "log.info(max(rows), len(rows) + 1)"]
+
+
+def clones_page(visit, folder, texts, *options):  # noqa: F811
+    for number, text in enumerate(texts):
+        (folder / f"copy{number:02}.py").write_text(text)
+    page = run("clones", "-c", folder, "-j", 1, "-f", "html", *options)
+    return visit(page, viewport={"width": 360, "height": 640}).page
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "marked"),
+    [
+        (STEPS, [STEPS[1], STEPS[0], STEPS[2]], [STEPS[1]] * 2),
+        (["if rows:", "    a()", *STEPS], ["if rows:", "    a()", f"    {STEPS[0]}", *STEPS[1:]], [STEPS[0]] * 2),
+        ([*STEPS, "log.close()", "log.close()"], [*STEPS, "log.close()"], ["log.close()"]),
+        (STEPS * 70, [*STEPS * 69, "late()", *STEPS], ["late()"]),
+    ],
+    ids=["swapped", "indented", "repeated", "long"],
+)
+def test_the_clones_page_marks_what_differs(visit, tmp_path, one, other, marked):  # noqa: F811
+    page = clones_page(visit, tmp_path, [function(one), function(other)])
+    assert "identical" not in page.inner_text("h2")
+    assert [line.strip() for line in page.locator(".marked").all_text_contents()] == marked
+    assert page.locator(".copy:visible").count() == (0 if len(one) > 150 else 2)
+
+
+@pytest.mark.parametrize("count", [8, 24])
+def test_the_clones_page_shows_every_copy_or_says_how_many_it_leaves_out(visit, tmp_path, count):  # noqa: F811
+    page = clones_page(visit, tmp_path, [function([*STEPS * 2, f"log.step{at}()"]) for at in range(count)])
+    assert page.inner_text("h2").count(f"{count} edited copies") == 1
+    assert page.get_by_role("columnheader").all_inner_texts() == ["Copy", "Similarity", "Function"]
+    shown = len(set(page.locator(".marked").all_text_contents()))
+    assert shown == min(count, MOST_VERSIONS + 1)
+    assert (f"leaves out the code of {count - shown} more" in page.inner_text("main")) == (shown < count)
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
 def test_a_terminal_gets_the_start_of_a_large_group(tmp_path, monkeypatch):

@@ -1,6 +1,7 @@
 """What the formats of a comparison share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from pathlib import PurePath
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,8 @@ from apimine.search.gists import Relation
 from apimine.similarity.explanation import Explanation, Floats, Side, TokenShare
 from apimine.similarity.pieces import Piece
 from apimine.similarity.transformer import ModelView
+
+READING = "1 is the same code, 0.8 or more an edited copy, about 0.65 another solution, and 0.4 or less unrelated."
 
 _UNMATCHED = 0.4  # a token is marked as different if less of its weight than this counts towards the similarity
 
@@ -36,6 +39,19 @@ def purposes(relation: Relation) -> list[tuple[str, list[str]]]:
     ]
     signatures = [str(gist.signature) for gist in relation.gists]
     return [(f"Descriptions{cosine}", said), (f"Signatures {relation.signature:.2f}", signatures)]
+
+
+def short_names(pieces: Sequence[Piece]) -> list[str]:
+    """File names without folders, but for the first folder that tells equal ones apart: `v2/…/util.py:retry`."""
+    paths = [PurePath(piece.source).parts for piece in pieces]
+    names = []
+    for piece, path in zip(pieces, paths, strict=True):
+        namesakes = {other for other in paths if other[-1] == path[-1]}
+        differing = (depth for depth, parts in enumerate(zip(*namesakes, strict=False)) if len(set(parts)) > 1)
+        *folders, file = path[next(differing, len(path) - 1) :]
+        shown = [*folders[:1], *["…"] * (len(folders) > 1), file]
+        names.append("/".join(shown) + f":{piece.function}" * bool(piece.function))
+    return names
 
 
 def mean_of_pairs(matrix: Floats) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 
 from apimine.report.comparison import layout
 from apimine.report.comparison.layout import Comparison, purposes
-from apimine.report.copies import page
+from apimine.report.functions import page
 from apimine.similarity.explanation import Floats, Side
 from apimine.similarity.kernel import PARTS
 from apimine.similarity.pieces import Piece
@@ -49,6 +49,7 @@ def render(comparison: Comparison) -> str:
     pieces, _, explanation, model, relation = comparison
     values: dict[str, object] = {"shares": [_shares(side) for side in explanation.sides] if explanation else []}
     values["purposes"] = purposes(relation) if relation else []
+    values |= {"names": layout.short_names(pieces), "reading": layout.READING, "shades": range(SHADES)}
     if model:
         pairs = zip(pieces, model.encoded, strict=True)
         values["saliencies"] = [_shaded(piece, each.saliency) for piece, each in pairs if each.saliency is not None]

@@ -7,7 +7,7 @@ from itertools import zip_longest
 from rich.cells import cell_len, set_cell_size
 
 from apimine.plural import counted
-from apimine.report.comparison.layout import Comparison, is_different, numbered, purposes
+from apimine.report.comparison.layout import READING, Comparison, is_different, numbered, purposes, short_names
 from apimine.report.terminal import BOLD, DIM, GREEN, YELLOW, paint, printable
 from apimine.similarity.explanation import Explanation, Floats, Side
 from apimine.similarity.pieces import Piece
@@ -16,17 +16,21 @@ from apimine.similarity.transformer import ModelView
 _SHADES = " ░▒▓█"
 _MOST_LABELS = 16
 _SALIENT = 6
+_CELL = 8  # the width of a heat map's column
 _GUTTER = 12  # a line's number, its share and a mark
 
 
 def render(comparison: Comparison, colour: bool, width: int) -> str:
     pieces, matrix, explanation, model, relation = comparison
-    lines = [*_explained(explanation, colour, width)] if explanation else [*_heat_map("Similarity", pieces, matrix)]
+    if explanation:
+        lines = [*_explained(explanation, colour, width)]
+    else:
+        lines = [*_heat_map("Similarity", pieces, matrix, width), *textwrap.wrap(READING, max(width, 20))]
     for heading, said in purposes(relation) if relation else ():
         rows = [textwrap.shorten(printable(text), max(width - 5, 20)) for text in said]
         lines += ["", paint(heading, *[BOLD] * colour), f"  A  {rows[0]}", f"  B  {rows[1]}"]
     if model:
-        lines += ["", *_model(model, pieces)]
+        lines += ["", *_model(model, pieces, width)]
     return "".join(f"{line.rstrip()}\n" for line in lines)
 
 
@@ -47,9 +51,7 @@ def _explained(explanation: Explanation, colour: bool, width: int) -> Iterator[s
 
 
 def _column(letter: str, side: Side, width: int, colour: bool) -> Iterator[str]:
-    title = printable(side.piece.name)
-    title = title if len(title) <= width - 3 else f"…{title[4 - width :]}"
-    yield paint(set_cell_size(f"{letter}  {title}", width), *[BOLD] * colour)
+    yield paint(f"{letter}  {_end_of(printable(side.piece.name), width - 3)}", *[BOLD] * colour)
     for line, share, runs in numbered(side):
         tokens = [side.tokens[run.token] for run in runs if run.token is not None]
         differs = 2 * sum(token.weight for token in tokens if is_different(token)) > sum(
@@ -81,22 +83,35 @@ def _section(title: str, labels: Sequence[str], rows: Sequence[str], colour: boo
         yield from (f"   {printable(row)}" for row in rows)
 
 
-def _heat_map(title: str, pieces: Sequence[Piece], matrix: Floats) -> Iterator[str]:
-    names = [printable(piece.name) for piece in pieces]
-    margin = max(map(cell_len, names))
+def _heat_map(title: str, pieces: Sequence[Piece], matrix: Floats, width: int) -> Iterator[str]:
+    """Names give way to the cells, and columns that still do not fit go into further blocks."""
+    names = [printable(name) for name in short_names(pieces)]
+    margin = min(max(map(cell_len, names)), max(width - 4 - _CELL * len(names), width // 3, _CELL))
+    names = [_end_of(name, margin) for name in names]
+    step = max((width - 4 - margin) // _CELL, 1)
     yield title
-    yield " " * (margin + 4) + "".join(f"{number:>8}" for number in range(1, len(names) + 1))
-    for number, (name, row) in enumerate(zip(names, matrix.tolist(), strict=True), 1):
-        cells = [f" {_SHADES[min(max(int(value * 5), 0), 4)] * 2}{value:z5.2f}" for value in row]
-        yield f"{number:>3} {set_cell_size(name, margin)}{''.join(cells)}"
+    for start in range(0, len(names), step):
+        columns = range(len(names))[start : start + step]
+        yield from [""] * bool(start)
+        yield " " * (margin + 4) + "".join(f"{column + 1:>{_CELL}}" for column in columns)
+        for number, (name, row) in enumerate(zip(names, matrix[:, columns].tolist(), strict=True), 1):
+            cells = [f" {_SHADES[min(max(int(value * 5), 0), 4)] * 2}{value:z5.2f}" for value in row]
+            yield f"{number:>3} {name}{''.join(cells)}"
+    yield ""
+    yield "Scale: " + "  ".join(f"{shade * 2} from {at / 5:.1f}" for at, shade in enumerate(_SHADES) if at)
 
 
-def _model(model: ModelView, pieces: Sequence[Piece]) -> Iterator[str]:
+def _end_of(name: str, width: int) -> str:
+    """Padded or cut to the width. The end of a path says the most."""
+    return set_cell_size(name if cell_len(name) <= width else f"…{name[1 - width :]}", width)
+
+
+def _model(model: ModelView, pieces: Sequence[Piece], width: int) -> Iterator[str]:
     name = printable(model.name)
     if len(pieces) > 2:
-        yield from _heat_map(f"{name}: cosine of the mean embeddings", pieces, model.similarity)
+        yield from _heat_map(f"{name}: cosine of the mean embeddings", pieces, model.similarity, width)
         yield ""
-        yield from _heat_map(f"{name}: token matches, weighted by attention", pieces, model.attention_similarity)
+        yield from _heat_map(f"{name}: token matches, weighted by attention", pieces, model.attention_similarity, width)
         return
     yield f"{name} · mean embeddings {model.similarity[0, 1]:.3f} · by attention {model.attention_similarity[0, 1]:.3f}"
     for letter, piece, encoded in zip("AB", pieces, model.encoded, strict=True):
