@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from sklearn.ensemble import HistGradientBoostingClassifier
 
 from apimine.evaluation.clone_labels import Snippet
 from apimine.evaluation.clone_tasks import Task
@@ -100,9 +101,7 @@ class _BoostedBags:
     """Gradient boosting on how many of the two snippets have each common identifier."""
 
     def __init__(self, identifiers: Sparse, training: Labelled) -> None:
-        from sklearn.ensemble import HistGradientBoostingClassifier
-
-        commonest = np.argsort(-scorers.holders(identifiers[training.rows]), kind="stable")[:_BAG_WIDTH]
+        commonest = np.argsort(-scorers.document_frequencies(identifiers[training.rows]), kind="stable")[:_BAG_WIDTH]
         self.bags = (identifiers[:, commonest].toarray() > 0).astype(np.uint8)
         self.model = HistGradientBoostingClassifier(max_iter=200, early_stopping=False, random_state=0)
         self.model.fit(self.bags[training.left] + self.bags[training.right], training.is_clone)
@@ -122,8 +121,7 @@ def scorer(method: str, task: Task, data: Representations) -> Scorer:
         case "edits":
             return _Edits(data.sequences)
         case "tfidf":
-            grams = scorers.side_by_side(data.grams)
-            return scorers.Cosine(scorers.unit_rows(grams, grams.data * (scorers.rarities(grams, tested) + 1)))
+            return scorers.Cosine(scorers.tf_idf(scorers.side_by_side(data.grams), tested))
         case "identifiers":
             return _BoostedBags(data.identifiers, task.train)
     parts = data.graph_counts if method == "graph-fitted" else data.grams

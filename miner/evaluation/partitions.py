@@ -1,7 +1,7 @@
-"""How well patterns agree with labelled usages."""
+"""Scores a clustering against labels: pairwise precision, recall and F1, ARI, coverage and repeats."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
@@ -16,15 +16,24 @@ class Scores(NamedTuple):
 
 
 def score(truth: Sequence[Hashable], patterns: Sequence[Hashable | None]) -> Scores:
-    """An item whose pattern is None is in none, and pairs with nothing."""
+    """An item whose pattern is None counts as a cluster of its own, and as no pattern."""
+    from sklearn.metrics import adjusted_rand_score, pair_confusion_matrix  # slow to import
+
+    labels = _numbered(truth)
+    clusters = _numbered([(None, at) if pattern is None else pattern for at, pattern in enumerate(patterns)])
+    (_, wrong), (missed, right) = pair_confusion_matrix(labels, clusters).tolist()
+    pairwise = 1.0, 1.0, 1.0
+    if wrong or missed:
+        pairwise = right / (right + wrong or 1), right / (right + missed or 1), 2 * right / (2 * right + wrong + missed)
     placed = [(label, pattern) for label, pattern in zip(truth, patterns, strict=True) if pattern is not None]
-    both, in_truth, in_found = _pairs(placed), _pairs(truth), _pairs(pattern for _, pattern in placed)
-    if both == in_truth == in_found:
-        return Scores(1.0, 1.0, 1.0, 1.0, *_coverage_and_repeats(Counter(truth), placed))
-    chance = in_truth * in_found / (len(truth) * (len(truth) - 1) // 2)
-    middle = (in_truth + in_found) / 2
-    pairwise = both / (in_found or 1), both / (in_truth or 1), both / middle, (both - chance) / (middle - chance)
-    return Scores(*pairwise, *_coverage_and_repeats(Counter(truth), placed))
+    return Scores(
+        *pairwise, float(adjusted_rand_score(labels, clusters)), *_coverage_and_repeats(Counter(truth), placed)
+    )
+
+
+def _numbered(labels: Sequence[Hashable]) -> list[int]:
+    numbers: dict[Hashable, int] = {}
+    return [numbers.setdefault(label, len(numbers)) for label in labels]
 
 
 def _coverage_and_repeats(sizes: Counter[Hashable], placed: Sequence[tuple[Hashable, Hashable]]) -> tuple[float, float]:
@@ -37,7 +46,3 @@ def _coverage_and_repeats(sizes: Counter[Hashable], placed: Sequence[tuple[Hasha
 
 def mean(scores: Sequence[Scores]) -> Scores:
     return Scores(*map(fmean, zip(*scores, strict=True)))
-
-
-def _pairs(groups: Iterable[Hashable]) -> int:
-    return sum(size * (size - 1) // 2 for size in Counter(groups).values())

@@ -1,9 +1,10 @@
-"""Measures of scores against yes-or-no labels."""
+"""Classification and retrieval metrics, for similarity scores against yes-or-no labels."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn import metrics
 
 Scores = NDArray[np.floating]
 Truths = NDArray[np.bool_]
@@ -17,15 +18,16 @@ class Decisions(NamedTuple):
 
 
 def decisions(predicted: Truths, truth: Truths) -> Decisions:
-    hits, passes = int((predicted & truth).sum()), int((~predicted & ~truth).sum())
-    errors = len(truth) - hits - passes
-    f1, other_f1 = (2 * right / max(2 * right + errors, 1) for right in (hits, passes))
-    return Decisions(hits / max(int(predicted.sum()), 1), hits / max(int(truth.sum()), 1), f1, (f1 + other_f1) / 2)
+    precision, recall, f1, _ = metrics.precision_recall_fscore_support(
+        truth, predicted, labels=[True, False], zero_division=0
+    )
+    return Decisions(float(precision[0]), float(recall[0]), float(f1[0]), float(f1.mean()))
 
 
 def best_threshold(scores: Scores, truth: Truths) -> float:
-    """The one with the best macro F1, halfway between two scores."""
+    """The threshold with the best macro F1, halfway between two scores."""
     values, position = np.unique(scores, return_inverse=True)
+    # With each value as the threshold: the true and false positives, and the true negatives.
     hits = np.bincount(position, truth)[::-1].cumsum()[::-1]
     alarms = np.bincount(position, ~truth)[::-1].cumsum()[::-1]
     passes, errors = (~truth).sum() - alarms, alarms + truth.sum() - hits
@@ -34,15 +36,14 @@ def best_threshold(scores: Scores, truth: Truths) -> float:
 
 
 def roc_auc(scores: Scores, truth: Truths) -> float:
-    others = np.sort(scores[~truth])
-    below = sum(np.searchsorted(others, scores[truth], side).sum() for side in ("left", "right"))
-    return float(below / 2 / max(len(others) * int(truth.sum()), 1))
+    """0 if the pairs are all of one class, where it is undefined."""
+    return float(metrics.roc_auc_score(truth, scores)) if truth.any() and not truth.all() else 0.0
 
 
 def retrieval(scores: Scores, is_relevant: Truths) -> tuple[Scores, Scores]:
-    """For each row with something relevant: average precision at R, the number of those; and the reciprocal rank.
+    """Average precision at R and reciprocal rank, for each query (row) that has R > 0 relevant candidates.
 
-    Ties count against the method.
+    Among equal scores, the irrelevant candidates rank first.
     """
     precisions, reciprocals = [], []
     for row, relevant in zip(scores, is_relevant, strict=True):

@@ -1,11 +1,14 @@
-"""Light scorers that are fitted to labelled pairs. Each takes sparse counts, whatever they count."""
+"""Similarity models for `eval clones`, trained on labelled pairs. They take any sparse matrix of counts."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import linalg, sparse, special
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.feature_extraction.text import TfidfTransformer
 
 from apimine.similarity.kernel import Sparse, pair_products
 
@@ -16,7 +19,7 @@ _MOST_DIFFERENCES = 6000  # the Cholesky factor has their square
 _RIDGE = 1.0
 _CROWD = 20  # the nearest neighbours that tell how crowded a snippet's surroundings are
 _ANCHORS = 2000
-_FEWEST_HOLDERS = 5  # of a feature that the classes may use
+_MIN_DOCUMENTS = 5  # snippets that must have a feature before `classes` uses it
 _CLASSES, _RESTARTS, _STEPS, _STEP, _DECAY = 16, 3, 150, 0.2, 0.1
 BLOCK = 1000
 
@@ -42,30 +45,28 @@ class Scorer(Protocol):
 
 
 def bags(items: Iterable[Iterable[Hashable]]) -> Sparse:
-    numbers: dict[Hashable, int] = {}
-    rows = [[numbers.setdefault(item, len(numbers)) for item in some] for some in items]
-    columns = np.array([number for row in rows for number in row], np.int32)
-    offsets = np.cumsum([0, *map(len, rows)], dtype=np.int32)
-    ones: Any = np.ones(len(columns), np.float32)
-    counts: Sparse = sparse.csr_array((ones, columns, offsets), (len(rows), len(numbers) + 1))
-    counts.sum_duplicates()
+    """A row of counts for each sequence of terms. A spare column keeps the matrix from being empty."""
+    counters = [Counter(map(str, terms)) for terms in items]
+    counts = sparse.csr_array(DictVectorizer(dtype=np.float32, sort=False).fit_transform(counters))
+    counts.resize(counts.shape[0], counts.shape[1] + 1)
+    counts.sort_indices()
     return counts
 
 
-def holders(counts: Sparse) -> Rows:
+def document_frequencies(counts: Sparse) -> Rows:
     return np.bincount(counts.indices, minlength=counts.shape[1])
 
 
-def unit_rows(matrix: Sparse, values: Dense) -> Sparse:
-    """The matrix with these values, and rows of length 1."""
-    row = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
-    values = values / np.sqrt(np.bincount(row, values * values))[row]
-    return sparse.csr_array((values.astype(np.float32), matrix.indices, matrix.indptr), matrix.shape)
+def tf_idf(counts: Sparse, pool: Rows) -> Sparse:
+    """Rows of length 1, with the document frequencies of the rows in `pool`."""
+    return sparse.csr_array(TfidfTransformer().fit(counts[pool]).transform(counts))
 
 
-def rarities(counts: Sparse, pool: Rows) -> Dense:
-    """The smoothed inverse document frequency of each entry, less the usual 1."""
-    return np.asarray(np.log((1 + len(pool)) / (1 + holders(counts[pool])))[counts.indices])
+def _damped_tf_idf(counts: Sparse, pool: Rows) -> Sparse:
+    """The same with logarithmic counts and the square root of the IDF, so that rare features weigh less."""
+    weighting = TfidfTransformer(sublinear_tf=True).fit(counts[pool])
+    weighting.idf_ = np.sqrt(weighting.idf_ - 0.9)  # scikit-learn's IDF starts at 1
+    return sparse.csr_array(weighting.transform(counts))
 
 
 def side_by_side(parts: Sequence[Sparse]) -> Sparse:
@@ -74,7 +75,7 @@ def side_by_side(parts: Sequence[Sparse]) -> Sparse:
 
 def products(left: Sparse, right: Sparse) -> Dense:
     """Frequent columns go through a dense product."""
-    is_frequent = holders(left) * holders(right) > left.shape[0] * right.shape[0] / 1000
+    is_frequent = document_frequencies(left) * document_frequencies(right) > left.shape[0] * right.shape[0] / 1000
     rare = (left[:, ~is_frequent] @ right[:, ~is_frequent].T).toarray()
     return np.asarray(rare + left[:, is_frequent].toarray() @ right[:, is_frequent].toarray().T)
 
@@ -99,7 +100,7 @@ class Whitened:
 
     def __init__(self, parts: Sequence[Sparse], training: Labelled, pools: Sequence[Rows]) -> None:
         known = np.unique(np.concatenate([training.rows, *pools]))
-        damped = [unit_rows(part, (1 + np.log(part.data)) * np.sqrt(rarities(part, known) + 0.1)) for part in parts]
+        damped = [_damped_tf_idf(part, known) for part in parts]
         self.vectors = vectors = side_by_side(damped) * np.float32(len(parts) ** -0.5)
         clones = training.where(training.is_clone)
         chosen = np.random.default_rng(0).permutation(len(clones.left))[:_MOST_DIFFERENCES]
@@ -173,7 +174,7 @@ def classes(parts: Sequence[Sparse], training: Labelled) -> Embedded:
     """
     rows = training.rows
     counts = side_by_side(parts)
-    counts = counts[:, holders(counts[rows]) >= _FEWEST_HOLDERS]
+    counts = counts[:, document_frequencies(counts[rows]) >= _MIN_DOCUMENTS]
     sizes = np.diff(counts.indptr) + 1
     # Between presence and unit length: a long function has more evidence, but also more that is beside the point.
     values: Any = np.repeat((sizes * sizes[rows].mean()) ** -0.25, sizes - 1).astype(np.float32)

@@ -11,7 +11,6 @@ import numpy as np
 from msgspec import Struct
 from scipy.optimize import linear_sum_assignment
 
-from apimine.evaluation.partitions import score
 from apimine.evaluation.sheets import to_csv
 from apimine.study.key import Item
 from apimine.study.statistics import alpha
@@ -45,11 +44,6 @@ def agreement(name: str, item: Item, people: Mapping[str, Groups]) -> Agreement:
     consensus = dict(zip(uses, _consensus(len(uses), votes), strict=True))
     names = _names(consensus, people)
     elsewhere = {person: _misplaced(groups, consensus) for person, groups in people.items()}
-    scores = [
-        score([left[use] for use in both], [right[use] for use in both]).ari
-        for left, right in combinations(people.values(), 2)
-        if len(both := sorted(left.keys() & right.keys())) > 1
-    ]
     found = [
         SortedUse(
             item.panels[0][use].source,
@@ -59,8 +53,24 @@ def agreement(name: str, item: Item, people: Mapping[str, Groups]) -> Agreement:
         )
         for use in uses
     ]
-    ari = fmean(scores) if scores else None
+    ari = mean_ari([*people.values()], uses)
     return Agreement(name, item.api, len(people), len(names), alpha(votes, "nominal"), ari, found)
+
+
+def mean_ari(people: Sequence[Groups], uses: Sequence[int]) -> float | None:
+    """The mean adjusted Rand index of two people, each time on the uses that both sorted.
+
+    Matrix products give all pairs of people at once. scikit-learn takes a millisecond a pair: minutes for a crowd.
+    """
+    pairs = list(combinations(uses, 2))
+    judged = np.array([[a in groups and b in groups for a, b in pairs] for groups in people], float)
+    together = judged * [[groups.get(a) == groups.get(b) for a, b in pairs] for groups in people]
+    first, second = np.nonzero(np.triu(judged @ judged.T, 1))
+    total, both, either = judged @ judged.T, together @ together.T, together @ judged.T
+    chance = either[first, second] * either[second, first] / total[first, second]
+    best = (either[first, second] + either[second, first]) / 2
+    scores = np.divide(both[first, second] - chance, best - chance, np.ones(len(first)), where=best != chance)
+    return fmean(scores) if len(scores) else None
 
 
 def consensus_csv(agreements: Sequence[Agreement]) -> str:

@@ -1,12 +1,13 @@
 import json
 import random
+from collections import Counter
 from importlib.resources import files
+from itertools import combinations
 
 import pytest
 from click.testing import CliRunner
 from jsonschema import validate
 from openpyxl import Workbook
-from sklearn.metrics import adjusted_rand_score, pair_confusion_matrix
 
 from apimine.cli.eval import command
 from apimine.errors import ApimineError, NoUsesError
@@ -34,14 +35,14 @@ def test_a_use_in_no_pattern_pairs_with_nothing_and_covers_nothing():
     assert score("aabb", [1, 1, None, None]) == pytest.approx((1, 1 / 2, 2 / 3, (1 - 1 / 3) / (1.5 - 1 / 3), 1 / 2, 0))
 
 
-def test_scores_equal_scikit_learns():
+def test_scores_equal_a_count_of_all_pairs():
     generator = random.Random(0)
     for _ in range(100):
         size = generator.randint(2, 30)
         truth, found = (generator.choices(range(generator.randint(1, 8)), k=size) for _ in range(2))
-        (_, wrong), (missed, right) = pair_confusion_matrix(truth, found)
+        pairs = Counter((truth[a] == truth[b], found[a] == found[b]) for a, b in combinations(range(size), 2))
+        wrong, missed, right = pairs[False, True], pairs[True, False], pairs[True, True]
         scores = score(truth, found)
-        assert scores.ari == pytest.approx(adjusted_rand_score(truth, found))
         if right:
             expected = right / (right + wrong), right / (right + missed), 2 * right / (2 * right + wrong + missed)
             assert scores[:3] == pytest.approx(expected)

@@ -30,11 +30,10 @@ def snippets(groups, size):
     ]
 
 
-def test_measures_equal_scikit_learns():
+def test_the_threshold_has_the_best_macro_f1():
     random = np.random.default_rng(1)
     truth = random.random(300) < 0.3
     scores = (truth + random.normal(size=300)).round(1)
-    assert ranking.roc_auc(scores, truth) == pytest.approx(metrics.roc_auc_score(truth, scores))
     predicted = scores >= ranking.best_threshold(scores, truth)
     best = max(metrics.f1_score(truth, scores >= value, average="macro") for value in set(scores))
     expected = metrics.precision_recall_fscore_support(truth, predicted, average="binary")[:3]

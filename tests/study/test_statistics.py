@@ -1,4 +1,6 @@
 import itertools
+from itertools import combinations
+from random import Random
 
 import krippendorff
 import numpy as np
@@ -6,9 +8,10 @@ import pytest
 from scipy import stats
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import pdist
+from sklearn.metrics import adjusted_rand_score
 
 from apimine.study import statistics
-from apimine.study.agreement import agreement
+from apimine.study.agreement import agreement, mean_ari
 from apimine.study.key import Item, Shown
 
 
@@ -117,3 +120,15 @@ def test_without_skipped_uses_the_consensus_is_scipys_average_linkage():
         expected = fcluster(linkage(pdist(choices, "hamming"), "average"), 0.5 - 1e-9, "distance")
         found = sort(**{f"P{at}": "".join(map(str, row)) for at, row in enumerate(choices.T)})
         assert partition([use.label for use in found.uses]) == partition(expected)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_mean_ari_equals_scikit_learns(seed):
+    chance, uses = Random(seed), range(1 + seed)
+    people = [{use: chance.choice("abc"[:size]) for use in uses if chance.random() < 0.8} for size in (1, 1, 2, 3, 3)]
+    scores = [
+        adjusted_rand_score([left[use] for use in both], [right[use] for use in both])
+        for left, right in combinations(people, 2)
+        if len(both := sorted(left.keys() & right.keys())) > 1
+    ]
+    assert mean_ari(people, uses) == (pytest.approx(sum(scores) / len(scores)) if scores else None)
