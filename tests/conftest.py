@@ -1,7 +1,11 @@
+import os
 import shutil
 
 import pytest
 import suites
+
+# The tests already run on every core. Threads of OpenMP and BLAS would spin while they wait for one.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 def pytest_addoption(parser):
