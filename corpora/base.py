@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 
@@ -55,6 +56,7 @@ class Corpus(ABC):
     holds_snippets: bool = False  # methods or bare statements, as opposed to whole files
     is_sample: bool = False
     is_current_project: bool = False  # the user's own code, searched because no corpus was named
+    folder: Path | None = None  # where its files lie, if they may be a part of a project with a build file
 
     @property
     def location(self) -> str:

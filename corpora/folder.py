@@ -21,7 +21,7 @@ class Folder(OnDisk):
     def __init__(self, path: Path, name: str | None = None, *, skip: frozenset[str] = frozenset()) -> None:
         """`skip` names top-level folders to leave out."""
         super().__init__(path, name)
-        self._root = self.path
+        self._root = self.folder = self.path
         self._skip = skip
 
     def listing(self, language: str, suffixes: tuple[str, ...]) -> FileListing:
@@ -114,7 +114,7 @@ class Folder(OnDisk):
 class SingleFile(Folder):
     def __init__(self, path: Path, name: str | None = None) -> None:
         super().__init__(path, name)
-        self._root = path.parent.resolve()
+        self._root = self.folder = path.parent.resolve()
         self._file = path.name
 
     def listing(self, language: str, suffixes: tuple[str, ...]) -> FileListing:

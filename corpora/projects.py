@@ -18,6 +18,10 @@ _LICENCE_FILE = r"(?i)(licen[sc]e|copying|unlicense)([-_][\w-]+(\.\d)?)?(\.(txt|
 VENDORED = frozenset(
     {"vendor", "_vendor", "vendored", "_vendored", "third_party", "thirdparty", "extern", "external", "shaded"}
 )
+_ROOT_FILES = BUILD_FILES | {"PKG-INFO"}
+_UNPACKED = re.compile(r"[A-Za-z][^/]*(?:[-_][vV]?\d+\.\d[^/]*|-main|-master)/$")  # `shop-1.2/`, `shop-main/`
+_LIKELY, _CERTAIN = 1, 2
+_NOT_FOLDERS = (".py", ".java", ".ipynb")
 _SITE_FOLDERS = ("site-packages/", "dist-packages/")
 
 
@@ -53,6 +57,8 @@ class Projects:
         self._owners = cache(self._find_owners)
         self._boundaries = cache(self._find_boundaries)
         self._unmarked = cache(self._find_unmarked)
+        self._likeness = cache(self._find_likeness)
+        self._is_collection = cache(self._find_is_collection)
         self._headers = cache(self._read_headers)
         self._licences = cache(self._read_licences)
 
@@ -69,7 +75,8 @@ class Projects:
                     return Project(top.removesuffix(".py"), folder + top + slash)
             if ".git" in self._children(folder):
                 return Project(folder[:-1] or self._name, folder)
-        return self._unmarked(path[: path.find("/") + 1])
+        top, *below = path.split("/", 2)
+        return self._unmarked(f"{top}/" if below else "", f"{below[0]}/" if below[1:] else "")
 
     def _find_boundaries(self, folder: str) -> tuple[str, ...]:
         """This folder and those above it, as far as a project can start in them."""
@@ -79,11 +86,33 @@ class Projects:
             if self._holds_packages(above) or self._owners(above) or ".git" in self._children(above)
         )
 
-    def _find_unmarked(self, top: str) -> Project:
-        """A top-level folder with a build file is a project, unless the whole tree is one."""
-        if top and BUILD_FILES.isdisjoint(self._children("")) and not BUILD_FILES.isdisjoint(self._children(top)):
-            return Project(top[:-1], top)
+    def _find_unmarked(self, top: str, second: str) -> Project:
+        """Unless the whole tree is one project, a folder one or two levels down is one if it looks like it."""
+        if top and self._likeness("") < _CERTAIN:
+            least = _CERTAIN if self._likeness("") else _LIKELY
+            for folder in (top, top + second):
+                if self._likeness(folder) >= least:
+                    return Project(folder[:-1], folder)
+            for parent, folder in ((top, top + second), ("", top)):
+                if least == _LIKELY and folder != parent and self._is_collection(parent):
+                    return Project(folder[:-1], folder)
         return Project(self._name, "")
+
+    def _find_likeness(self, folder: str) -> int:
+        """How much a folder looks like the root of a project."""
+        names = self._children(folder)
+        if not _ROOT_FILES.isdisjoint(names) or _UNPACKED.search(folder):
+            return _CERTAIN
+        has_mark = "src" in names or any(
+            name.lower().startswith(_LICENCE_STARTS) and _is_licence(name) for name in names
+        )
+        return _LIKELY if has_mark and "__init__.py" not in names else 0
+
+    def _find_is_collection(self, folder: str) -> bool:
+        """Whether most of its subfolders look like projects. Then the others are taken for projects too."""
+        inside = [f"{folder}{name}/" for name in self._children(folder) if not name.endswith(_NOT_FOLDERS)]
+        likenesses = [self._likeness(path) for path in inside if self._children(path)]
+        return 2 * sum(map(bool, likenesses)) > len(likenesses) > 2
 
     def is_checkout(self, project: Project) -> bool:
         return project.metadata is None and ".git" in self._children(project.root)
@@ -114,7 +143,7 @@ class Projects:
     def _read_licences(self, folder: str) -> set[str | None]:
         from apimine.corpora import licence
 
-        names = [name for name in self._children(folder) if re.fullmatch(_LICENCE_FILE, name)]
+        names = [name for name in self._children(folder) if _is_licence(name)]
         return {licence.of_text(raw) for name in names if (raw := self._read_if_possible(folder + name))}
 
     def declared_licence(self, project: Project) -> str | None:
@@ -163,6 +192,10 @@ class Projects:
             return self._read(path)
         except CorpusError:
             return b""
+
+
+def _is_licence(name: str) -> bool:
+    return re.fullmatch(_LICENCE_FILE, name) is not None
 
 
 def _only(licences: set[str | None]) -> str | None:

@@ -48,12 +48,16 @@ def nearest(cwd: Path) -> tuple[Path, dict[str, Any]]:
     return cwd / "apimine.toml", {}
 
 
-def _parse(raw: bytes) -> dict[str, Any]:
+def parse_toml(raw: bytes) -> dict[str, Any]:
     import tomllib
 
     if re.search(_LONG_KEY, text := raw.decode("utf-8-sig")):
         raise CorpusError("a key has more than 100 parts")
-    settings = tomllib.loads(text)
+    return tomllib.loads(text)
+
+
+def _parse(raw: bytes) -> dict[str, Any]:
+    settings = parse_toml(raw)
     if (version := settings.get("version", VERSION)) != VERSION:
         is_newer = isinstance(version, int) and version > VERSION
         raise CorpusError(f"version {version} needs a newer apimine" if is_newer else f"expected version = {VERSION}")

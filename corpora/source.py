@@ -12,7 +12,7 @@ _REF = r"\w[\w./+@-]*"
 _FORMS = {
     "github": (rf"(\w[\w-]*/[\w.-]*?\w[\w.-]*?)(?:\.git)?(?:[#@]({_REF}))?", "github:OWNER/REPO[#REF]"),
     "maven": (rf"({_WORD}:{_WORD})(?::(\w[\w.+-]*))?", "maven:GROUP:ARTIFACT[:VERSION]"),
-    "pypi": (rf"({_WORD})(?:(?:==|:|@)(\w[\w.!+-]*))?", "pypi:NAME[==VERSION]"),
+    "pypi": (rf"({_WORD}(?:/{_WORD})*)(?:(?:==|:|@)(\w[\w.!+-]*))?", "pypi:NAME[/FOLDER][==VERSION]"),
     "github-search": (r"([a-z]+:[\w$]+(?:[.#][\w$]+)*)()(?:\(.*\))?", "github-search:LANGUAGE:API"),
     "starter": (r"([a-z]+)()", "starter:LANGUAGE"),
 }
@@ -33,6 +33,8 @@ class Source(NamedTuple):
     def default_name(self) -> str:
         if self.kind == "local":
             return Path(self.place).name or "root"
+        if self.kind == "pypi":
+            return self.place.replace("/", "-")
         last = re.split(r"[/:]", self.place.removesuffix("/").removesuffix("/.git"))[-1].removesuffix(".git")
         return f"github-{last}" if self.kind == "github-search" else last
 
@@ -46,8 +48,8 @@ def parse(text: str, base: Path) -> Source:
             raise CorpusError(f"{without_secrets(text)}: expected {usage}")
         if kind == "github":
             return Source("git", f"https://github.com/{match[1]}.git", match[2] or "")
-        place = re.sub(r"[-_.]+", "-", match[1]).lower() if kind == "pypi" else match[1]
-        return Source(kind, place, match[2] or "")
+        name, slash, folder = match[1].partition("/")
+        return Source(kind, (package_name(name) if kind == "pypi" else name) + slash + folder, match[2] or "")
     if "://" in text or re.match(rf"{_WORD}@{_WORD}:", text):
         refuse_secrets(text, "a git credential helper")
         if not (match := re.fullmatch(_GIT_URL, text.removeprefix("git+"))):
@@ -58,6 +60,11 @@ def parse(text: str, base: Path) -> Source:
     path = Path(os.path.realpath(base / os.path.expanduser(text)))
     is_bare_repository = all(os.path.exists(path / name) for name in ("HEAD", "objects", "refs"))
     return Source("git", path.as_uri()) if is_bare_repository else Source("local", str(path))
+
+
+def package_name(name: str) -> str:
+    """The normal form of a Python distribution's name, as in PEP 503."""
+    return re.sub(r"[-_.]+", "-", name).lower()
 
 
 def starter_list(language: str) -> list[Source]:

@@ -49,7 +49,7 @@ class Record(NamedTuple):
             project = ":".join(self.source.split(":")[1:3])
             return View(Zip(self.path, self.name), "java", Provenance(project, self.revision, self.licence))
         if self.kind == "pypi" and self.path.suffix != ".whl":  # a source archive
-            project = self.source.removeprefix("pypi:").partition("==")[0]
+            project = re.split("==|/", self.source.removeprefix("pypi:"))[0]
             return View(open_corpus(self.path, self.name), "python", Provenance(project, self.revision, self.licence))
         return open_corpus(self.path, self.name)
 

@@ -18,6 +18,7 @@ class View(Corpus):
         self.name = inner.name
         self.holds_snippets = inner.holds_snippets
         self.is_current_project = inner.is_current_project
+        self.folder = inner.folder if language is None else None
         self._inner = inner
         self._language = language
         self._origin = origin

@@ -1,5 +1,6 @@
 import os
 import shutil
+import zipfile
 
 import pytest
 import suites
@@ -30,6 +31,18 @@ def private_home(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("APIMINE_HOME", str(home))
     return home
+
+
+@pytest.fixture
+def no_defaults(tmp_path_factory, monkeypatch):
+    """Keeps this machine's JDK and Python, and this checkout, out of a query without `--corpus`. Only git can run."""
+    empty = tmp_path_factory.mktemp("machine")
+    zipfile.ZipFile(empty / "src.zip", "w").close()
+    if git := shutil.which("git"):
+        (empty / "git").symlink_to(git)
+    for name in ("JAVA_HOME", "PATH", "VIRTUAL_ENV"):
+        monkeypatch.setenv(name, str(empty))
+    monkeypatch.chdir(empty)
 
 
 @pytest.fixture(scope="session")

@@ -142,7 +142,7 @@ class Reader:
         if "--javadoc" in line and not (self.cwd / "build").exists():
             self.type("javadoc -d build/apidocs -sourcepath src org.acme")
         if re.search("corpus (update|remove) commons-io", line):
-            self.type("apimine corpus add maven:commons-io:commons-io:2.15.1" + " pypi:black" * ("starter:" in line))
+            self.type("apimine corpus add maven:commons-io:commons-io:2.15.1" + " pypi:httpie" * ("starter:" in line))
         if "update --project" in line:
             self.cwd = self.folder / "src"  # a folder above the home folder is no project
             (self.cwd / "apimine.toml").write_text('[corpora]\ngson = "maven:com.google.code.gson:gson:2.10.1"')

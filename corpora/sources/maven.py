@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 from apimine.corpora import licence
 from apimine.corpora.archives import Zip
 from apimine.corpora.base import CorpusError
+from apimine.corpora.dependencies.versions import PRE_RELEASE, version_order
 from apimine.corpora.source import refuse_secrets
 from apimine.corpora.sources.base import Fetched, Job
 from apimine.corpora.sources.web import Client, NotFound
@@ -16,10 +17,6 @@ from apimine.corpora.sources.web import Client, NotFound
 CENTRAL = "https://repo.maven.apache.org/maven2"
 _CHECKSUMS = ("sha1", "sha256", "sha512", "md5")  # only the first and the last are guaranteed
 _MAX_PARENTS = 8
-# The qualifiers that Maven's version order puts before a release, then others in common use.
-_PRE_RELEASE = re.compile(
-    r"(?i)(?<![a-z])(?:[abm]\d|(?:alpha|beta|milestone|rc|cr|snapshot|pre|preview|pr|ea|dev|nightly)(?![a-z]))"
-)
 
 
 def fetch(job: Job) -> Fetched | None:
@@ -62,19 +59,12 @@ def _latest(client: Client, folder: str) -> str:
     latest = metadata.findtext("{*}versioning/{*}release", "").strip() or "".join(releases[-1:])
     if not latest:
         raise CorpusError(f"{client.base}{folder} lists no release; name a version")
-    if _PRE_RELEASE.search(latest):
+    if PRE_RELEASE.search(latest):
         # The bound keeps out old versions that are dates, such as 20040616.
-        stable = [
-            other for other in releases if not _PRE_RELEASE.search(other) and _order(other)[0] <= _order(latest)[0]
-        ]
-        latest = max(reversed(stable), key=_order, default=latest)
+        major = version_order(latest)[0][0]
+        stable = [other for other in releases if not PRE_RELEASE.search(other) and version_order(other)[0][0] <= major]
+        latest = max(reversed(stable), key=version_order, default=latest)
     return _safe(latest)
-
-
-def _order(version: str) -> tuple[int, ...]:
-    """The numbers that a version starts with."""
-    numbers = re.match(r"\d{1,20}(?:\.\d{1,20})*", version)
-    return tuple(map(int, numbers[0].split("."))) if numbers else (0,)
 
 
 def _snapshot(client: Client, folder: str, version: str) -> str:

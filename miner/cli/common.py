@@ -67,7 +67,7 @@ def corpus_options(command: Command) -> Command:
                 "-c",
                 type=path,
                 multiple=True,
-                help="A folder, file, archive, snippet file or stored corpus to search. Repeatable.",
+                help="A folder, file, archive, snippet file or stored corpus to search, or stored:all. Repeatable.",
             ),
             click.option(
                 "--language",

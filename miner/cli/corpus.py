@@ -11,7 +11,7 @@ import click
 from apimine.cli.progress import Bar, note
 from apimine.corpora import manage, store
 from apimine.corpora.base import CorpusError
-from apimine.corpora.defaults import REPLACED, built_in, uses_defaults
+from apimine.corpora.defaults import built_in, uses_defaults
 from apimine.corpora.files import as_unicode
 from apimine.corpora.sources.base import Progress
 from apimine.index.store import forget
@@ -29,7 +29,7 @@ _format_option = click.option(
 
 @click.group("corpus")
 def command() -> None:
-    """Keep the corpora that queries search when --corpus is not given.
+    """Keep corpora that queries search besides the defaults, when --corpus is not given.
 
     \b
     Example:
@@ -60,18 +60,16 @@ def add(
       github:OWNER/REPO[#REF]          the same, on GitHub
       maven:GROUP:ARTIFACT[:VERSION]   a sources jar
       pypi:NAME[==VERSION]             a Python package, through pip
+      pypi:NAME/FOLDER[==VERSION]      one folder of its source archive
       github-search:LANGUAGE:API       code search; needs GITHUB_TOKEN
-      starter:java, starter:python     about twenty well-known projects
+      starter:java, starter:python     applications and example collections
 
     \b
     Example:
       apimine corpus add ~/work/shop maven:commons-io:commons-io:2.15.1
     """
-    is_first = uses_defaults()
     with _changing() as progress:
         outcomes = manage.add(sources, progress, name=name, repository=repository, limit=limit)
-    if is_first and not uses_defaults():
-        note(REPLACED)
     _show(outcomes, output_format)
 
 
@@ -155,7 +153,7 @@ def _show(outcomes: list[manage.Outcome], output_format: str, defaults: list[str
         for row in rows:
             click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
         if defaults:
-            click.echo(printable(f"No corpus is configured, so queries here search: {', '.join(defaults)}"))
+            click.echo(printable(f"Queries here {'also search' if rows else 'search'}: {', '.join(defaults)}"))
         elif defaults is not None and not outcomes:
             note("no corpus is configured or found; try: apimine corpus add starter:java")
     if failed := sum(outcome.error is not None for outcome in outcomes):

@@ -70,7 +70,12 @@ class Scope:
 
     @cached_property
     def signatures(self) -> tuple[tuple[Path, ...], tuple[Path, ...]]:
-        return tuple(Path(entry).resolve() for entry in self.classpath), defaults.python_path(self.python)
+        given = [Path(entry).resolve() for entry in self.classpath]
+        return (*given, *self._java_libraries[0]), defaults.python_path(self.python)
+
+    @cached_property
+    def _java_libraries(self) -> tuple[list[Path], list[Problem]]:
+        return defaults.java_libraries(self.corpora if "java" in self.languages and not self.use_sample else ())
 
     @cached_property
     def _surveys(self) -> list[Survey]:
@@ -99,6 +104,7 @@ class Scope:
         """What listing the corpora had to leave out, and the named corpora that hold no source file."""
         views = [self.view(language) for language in self.languages]
         problems = [problem for view in views for listing in view.listings for problem in listing.problems]
+        problems += self._java_libraries[1]
         if self.views() and not defaults.uses_defaults(self.corpus):
             problems += [
                 Problem(corpus.name, f"it holds no {self.kinds} source")

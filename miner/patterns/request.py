@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 DEVICES = ("auto", "cpu", "gpu")
 FEW = 20  # uses; with fewer from the default corpora, the answer says how to add others
+_REPLACED = "The corpora in apimine.toml replace the defaults: this project, the JDK and the Python environment."
 _RETRIES = 2  # when files change under a query
 
 
@@ -86,17 +87,12 @@ def _mine_or_sample(
         found = mine(request, method, scope, executor, notes)
     except NoUsesError as nothing:
         if not is_default:
-            raise NoUsesError(str(nothing), (*nothing.hints, defaults.REPLACED)) from None
+            raise NoUsesError(str(nothing), (*nothing.hints, _REPLACED)) from None
         try:
             with closing(replace(scope, use_sample=True)) as sample:
                 found = mine(request, method, sample, executor, [])
         except ApimineError:
-            raise NoUsesError(str(nothing), (*nothing.hints, _how_to_add("more", scope.languages))) from None
-        return replace(found, hints=(f"{nothing}.", *nothing.hints, _how_to_add("real", [found.language])))
+            raise NoUsesError(str(nothing), (*nothing.hints, defaults.how_to_add("more", scope.languages))) from None
+        return replace(found, hints=(f"{nothing}.", *nothing.hints, defaults.how_to_add("real", [found.language])))
     is_thin = is_default and found.uses < FEW
-    return replace(found, hints=(*found.hints, _how_to_add("more", [found.language]))) if is_thin else found
-
-
-def _how_to_add(kind: str, languages: list[str]) -> str:
-    starters = " ".join(f"starter:{language}" for language in languages)
-    return f"To search {kind} code, pass `--corpus PATH` or run `apimine corpus add {starters}`."
+    return replace(found, hints=(*found.hints, defaults.how_to_add("more", [found.language]))) if is_thin else found

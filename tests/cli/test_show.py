@@ -134,10 +134,9 @@ def test_a_private_output_file_stays_private(apimine, tmp_path):
     assert (tmp_path / "out.txt").stat().st_mode & 0o777 == 0o600
 
 
-def test_configured_corpora_say_that_they_replace_the_defaults(apimine, tmp_path):
+def test_declared_corpora_say_that_they_replace_the_defaults(apimine, tmp_path):
     (tmp_path / "A.java").write_text("class A {}")
-    assert "replace the defaults" in apimine("corpus", "add", "A.java").stderr
-    assert apimine("corpus", "add", "src.zip").stderr == ""
+    (tmp_path / "apimine.toml").write_text('[corpora]\nown = "A.java"')
     assert "replace the defaults" in apimine("json.dumps").stderr
 
 

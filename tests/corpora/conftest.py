@@ -10,7 +10,10 @@ import pytest
 def own_settings(tmp_path_factory, monkeypatch, private_home):
     """No setting of the developer's reaches git, pip or requests, and no default leads off this machine."""
     for name in list(os.environ):
-        if name.startswith(("GIT", "GH_", "PIP_", "PYENV", "VIRTUAL_ENV", "JAVA_HOME")) or "proxy" in name.lower():
+        if (
+            name.startswith(("GIT", "GH_", "PIP_", "PYENV", "VIRTUAL_ENV", "JAVA_HOME", "MAVEN_", "GRADLE_"))
+            or "proxy" in name.lower()
+        ):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("user")))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")

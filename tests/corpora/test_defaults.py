@@ -5,6 +5,7 @@ import sysconfig
 from pathlib import Path
 
 import pytest
+from corpora.storing import add
 from corpora.trees import JAVA, PYTHON, paths, write, zipped
 
 from apimine.corpora.base import CorpusError
@@ -46,6 +47,25 @@ def test_the_built_in_defaults(machine):
     assert uses_defaults([], cwd=machine / "shop")
     assert not uses_defaults(["src"], cwd=machine / "shop")
     assert not (machine / "python/ran").exists()
+
+
+def test_a_stored_corpus_adds_to_the_defaults(machine):
+    def names(*given):
+        return [corpus.name for corpus in choose(given, cwd=machine / "shop")]
+
+    defaults = names()
+    with pytest.raises(CorpusError, match="nothing is stored"):
+        names("stored:all")
+    write(machine, {"more/A.java": "", "other/shop/A.java": ""})
+    add(str(machine / "more"))
+    add(str(machine / "jdk/lib/src.zip"))  # as was needed while stored corpora replaced the defaults
+    assert names() == [*defaults, "more"]
+    assert names("stored:all") == ["more", "src.zip"]
+    assert names("stored:all", "more", "src") == ["more", "src.zip", "src"]
+    add(str(machine / "other/shop"))
+    assert names() == ["shop (default)", *defaults[1:], "more", "shop"]
+    write(machine, {"shop/apimine.toml": '[corpora]\nown = "src"'})
+    assert names() == ["more", "shop", "src.zip", "own"]
 
 
 @pytest.mark.parametrize(

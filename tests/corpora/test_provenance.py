@@ -63,6 +63,28 @@ def test_projects_in_a_folder(tmp_path):
     assert open_corpus(write(tmp_path / "all", {"pom.xml": ""})).project("c/m/A.java") == "all"
 
 
+@pytest.mark.parametrize("name", ["all", "all.zip"])
+@pytest.mark.parametrize(
+    ("marks", "projects"),
+    [
+        ("a/pom.xml b/PKG-INFO c/LICENSE", "a/x/A.java=a b/A.java=b c/x/A.java=c A.java=*"),
+        ("", "shop-1.2/x/A.java=shop-1.2 tool-main/A.java=tool-main c/src/A.java=c"),
+        ("java/a/pom.xml java/b/COPYING", "java/a/x/A.java=java/a java/b/A.java=java/b more/c_2.0/A.java=more/c_2.0"),
+        ("a/pom.xml b/pom.xml", "a/A.java=a plain/x/A.java=plain"),  # most of its siblings are projects
+        ("x/a/pom.xml x/b/pom.xml", "x/plain/A.java=x/plain y/plain/A.java=*"),
+        ("a/LICENSE a/core/pom.xml a/web/pom.xml", "a/core/A.java=a a/web/A.java=a"),
+        ("pom.xml a/pom.xml x/b/pom.xml", "a/A.java=* x/b/A.java=* c-1.0/A.java=*"),
+        ("LICENSE a/LICENSE", "a/A.java=* b/src/A.java=*"),
+        ("a/__init__.py a/LICENSE", "a/A.java=* org/acme/A.java=* org/v1/A.java=* com/License.java=*"),
+    ],
+)
+def test_a_folder_of_unpacked_projects(tmp_path, name, marks, projects):
+    expected = dict(pair.replace("*", name).split("=") for pair in projects.split())
+    files = dict.fromkeys([*marks.split(), *expected], "")
+    write(tmp_path, {name: zipped(files)} if name.endswith(".zip") else {f"all/{path}": "" for path in files})
+    assert {path: open_corpus(tmp_path / name).project(path) for path in expected} == expected
+
+
 @pytest.mark.parametrize("name", ["site-packages", "a.whl"])
 def test_distributions(tmp_path, name):
     files = {

@@ -9,6 +9,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 from click.testing import CliRunner
+from corpora.storing import stored
 from corpora.trees import JAVA, commit, contents, paths, write
 
 from apimine.cli.corpus import command
@@ -37,14 +38,12 @@ def test_a_local_corpus_from_add_to_remove(tmp_path):
         run("add", tmp_path / "other/shop")
     run("add", tmp_path / "other/shop", "--name", "two")
     assert run("list") == {"shop": "ready", "two": "ready"}
-    assert {corpus.name: paths(corpus) for corpus in choose()} == {"shop": ["A.java"], "two": ["B.java"]}
+    assert {corpus.name: paths(corpus) for corpus in stored()} == {"shop": ["A.java"], "two": ["B.java"]}
     assert [paths(corpus) for corpus in choose(["two"])] == [["B.java"]]
-    assert not uses_defaults()
     with pytest.raises(CorpusError, match="no stored corpus is named typo"):
         run("remove", "shop", "typo")
     assert run("remove", "shop", tmp_path / "other/shop") == {"shop": "removed", "two": "removed"}
     assert (tmp_path / "shop/A.java").read_text() == "a"
-    assert uses_defaults()
 
 
 def test_a_corpus_that_is_gone_is_reported_and_the_others_answer(tmp_path):
@@ -52,7 +51,7 @@ def test_a_corpus_that_is_gone_is_reported_and_the_others_answer(tmp_path):
     run("add", tmp_path / "A.java", tmp_path / "B.java")
     (tmp_path / "A.java").unlink()
     assert run("list") == {"A.java": "missing", "B.java": "ready"}
-    assert [tuple(map(len, corpus.listing(*JAVA))) for corpus in choose()] == [(0, 1), (1, 0)]
+    assert [tuple(map(len, corpus.listing(*JAVA))) for corpus in stored()] == [(0, 1), (1, 0)]
 
 
 def test_one_failure_keeps_the_rest_and_fails_the_command(tmp_path):

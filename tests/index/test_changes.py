@@ -114,6 +114,7 @@ def test_files_that_never_stop_changing(corpus, monkeypatch):
         uses(READ_LINE, corpus)
 
 
+@pytest.mark.usefixtures("no_defaults")
 def test_removing_a_corpus_deletes_its_cache(corpus):
     assert run("corpus", "add", corpus)[0] == run("index")[0] == 0
     assert len(cache_files()) == 1
@@ -132,6 +133,7 @@ def cached_text():
 
 
 @pytest.mark.parametrize("name", ["a-first", "z-last"])
+@pytest.mark.usefixtures("no_defaults")
 def test_removing_a_corpus_deletes_its_code_from_answers_shared_with_others(corpus, tmp_path, name):
     code = 'import shlex\ndef f(x):\n    """Quotes a word."""\n    return shlex.quote(x + "confidential")\n'
     assert run("corpus", "add", corpus, write(tmp_path / name, {"private.py": code}))[0] == run("index")[0] == 0
@@ -150,6 +152,7 @@ def test_removing_a_corpus_deletes_its_code_from_answers_shared_with_others(corp
     assert index(corpus)["java"].parsed == 0
 
 
+@pytest.mark.usefixtures("no_defaults")
 def test_updating_a_corpus_deletes_the_cache_of_its_old_download(corpus, tool):
     tool("git")
     commit(corpus, {})

@@ -100,6 +100,7 @@ def test_one_bad_file_is_reported_and_sinks_nothing(corpus, caplog):
 
 
 @pytest.mark.parametrize("is_deleted", [False, True])
+@pytest.mark.usefixtures("no_defaults")
 def test_a_damaged_stored_corpus_is_reported_without_its_path(corpus, tmp_path, is_deleted):
     archive = Path(shutil.make_archive(tmp_path / "z", "zip", corpus))
     assert run("corpus", "add", corpus, archive)[0] == 0
