@@ -41,6 +41,10 @@ CASES = {
         "builtins.str.upper",
     ),
     "overload by literal": ("with open('a', 'rb') as f: f.read()", "io.BufferedReader.read"),
+    "attribute that only starts as None": (
+        "class A:\n name = None\ndef f(a: A): open(a.name, 'rb').read()",
+        "io.BufferedReader.read",
+    ),
     "overload by keyword": ("import subprocess\nsubprocess.check_output('a', text=True).strip()", "builtins.str.strip"),
     "operator": ("from pathlib import Path\n(Path() / 'a').exists()", "pathlib.Path.exists"),
     "loop": ("def f(d: dict[str, set]):\n for i, (k, v) in enumerate(d.items()): v.add(k)", "builtins.set.add"),

@@ -277,6 +277,8 @@ class Inference(Classes):
             symbols += [Symbol(routine, f".{name}") for routine in routines if f".{name}" in routine.names]
         typed = [s for s in symbols if any(kind_of(binding) == "typed" for binding in s.scope.names[s.name])]
         value = join([self.value(symbol) for symbol in typed[:1] or symbols])
+        if not typed and is_none(value):
+            return None  # other code fills it in
         if not typed and type(value) is Instance:
             ancestors = self.hierarchy(holder).ancestors
             is_enum = any(ancestor.qualified == "enum.Enum" for ancestor in ancestors)
