@@ -3,6 +3,7 @@
 import pytest
 from java.java_support import analyse, apis, calls, snippet, workspace
 
+from apimine.languages.java.render.layout import formatted
 from apimine.languages.java.syntax.grammar import PARSER
 from apimine.languages.java.syntax.repair import repaired
 
@@ -44,6 +45,11 @@ def test_nothing_is_lost(code):
     assert apis(space.analyse(sources.files[0], ["trim"])) == apis(snippet(code)) == apis(whole)
     (function,) = space.around(sources.files[0], [at], detailed=True)
     assert [(call.at, call.target.api) for call in function.calls] == [(at, "java.lang.String.trim")]
+
+
+@pytest.mark.parametrize("code", FILES[:-2])
+def test_an_example_keeps_what_the_parser_did_not_see(code):
+    assert "".join(formatted(code).split()) == "".join(code.split())
 
 
 def test_a_method_named_when_can_follow_a_case_label():

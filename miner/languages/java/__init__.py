@@ -1,4 +1,19 @@
-"""The Java front end."""
+"""The Java front end: from source text to functions in the shared form, with each call resolved to an API.
+
+Take this file:
+
+    import java.io.*;
+    class Copy { int first(FileReader in) throws IOException { return in.read(); } }
+
+1. `syntax` parses it. `Java.declarations` keeps what other files need: the imports and the header of `first`.
+2. `JavaWorkspace.analyse` hands the tree to `lower`, which walks each method.
+3. For `in.read()`, `lower` asks `resolve` for the type `FileReader` and for its method `read` without arguments. The
+   call becomes a `Call` whose target is `java.io.FileReader.read`.
+4. If the method is chosen as an example, `render` writes it out with its imports.
+
+`prefilter` tells which files a query need not analyse. Imports point one way: `resolve` uses `syntax`, and the other
+three use those two.
+"""
 
 from typing import Any
 

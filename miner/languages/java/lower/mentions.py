@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from apimine.groum.form import Mention, Target
-from apimine.languages.java.resolve.classes import ClassInfo, ClassType, Scope
+from apimine.languages.java.resolve.classes import ClassInfo, ClassType, Scope, import_line
 from apimine.languages.java.resolve.types import JavaType
 from apimine.languages.java.syntax import grammar as g
 from apimine.languages.java.syntax.grammar import text
@@ -11,13 +11,6 @@ from apimine.languages.java.syntax.grammar import text
 _NAMES = g.kinds("identifier type_identifier scoped_type_identifier")
 _PAIR = g.kind("element_value_pair")
 _VALUE_LISTS = g.kinds("annotation_argument_list element_value_array_initializer")
-
-
-def import_line(cls: ClassInfo) -> str:
-    if cls.is_known:
-        needed = cls.package and not cls.is_local and (cls.package != "java.lang" or cls.outer)
-        return f"import {cls.name};" if needed and cls.is_api else ""
-    return f"import {cls.name};" if cls.origin == "library" else ""
 
 
 def of_type(node: Node, type: JavaType, scope: Scope, code: bytes) -> Mention:

@@ -1,12 +1,12 @@
 """Formats Java code in the usual way, whatever their author's habits."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tree_sitter import Node
 
-from apimine.languages.java.syntax.grammar import COMMENT, OPAQUE, PARSER
+from apimine.languages.java.syntax.grammar import LITERAL_OR_COMMENT
+from apimine.languages.java.syntax.repair import parse
 from apimine.languages.style import Text, Token, leaves
 
 GAP = "// ..."
@@ -28,8 +28,6 @@ _LOOSE_OPERATORS = frozenset({"&&", "||", "?", ":", "+"})
 _CONDITIONALS = frozenset({"if_statement", "while_statement"})
 _FOR_LOOPS = frozenset({"for_statement", "enhanced_for_statement"})
 _FOR_HEADS = frozenset({"for_statement", "resource_specification"})
-# In broken code, a comment that is not closed ends with the text and a string with its line.
-_TEXT = re.compile(rb"""%s|%s|/\*.*|["'][^\n]*+""" % (OPAQUE, COMMENT), re.DOTALL)
 
 
 class _Leaf(NamedTuple):
@@ -49,17 +47,17 @@ class _Word(NamedTuple):
 
 
 def tokens(code: bytes) -> list[Token]:
-    return list(leaves(PARSER.parse(code).root_node, _STRINGS, _COMMENTS))
+    return list(leaves(parse(code), _STRINGS, _COMMENTS))
 
 
 def texts(code: bytes) -> list[Text]:
-    return [Text(*found.span(), found[0].startswith(b"/")) for found in _TEXT.finditer(code)]
+    return [Text(*found.span(), found[0].startswith(b"/")) for found in LITERAL_OR_COMMENT.finditer(code)]
 
 
 def formatted(code: str) -> str | None:
     for opening, closing in _WRAPPERS:
         wrapped = opening + code.encode() + closing
-        root = PARSER.parse(wrapped).root_node
+        root = parse(wrapped)
         if not root.has_error:
             found: list[_Leaf] = []
             _add_leaves(root, root.type, "", found)
@@ -88,6 +86,8 @@ def _lines(found: Sequence[_Leaf], code: bytes) -> list[tuple[int, list[_Word]]]
         elif _starts_bare_body(previous, leaf) and b"\n" in code[previous.node.end_byte : start]:
             lines.append((lines[-1][0] + 1, []))
         is_spaced, rank = (_is_spaced(previous, leaf), _break_rank(previous, leaf, nesting)) if previous else (False, 0)
+        if previous and (unparsed := code[previous.node.end_byte : start]).strip():  # blanked by `syntax/repair.py`
+            start, is_spaced = start - len(unparsed.lstrip()), unparsed[:1].isspace()
         lines[-1][1].append(_Word(code[start:end].decode(errors="replace"), is_spaced, rank))
         if kind == "{" and parent in _BODIES:
             depth += 1 + _has_groups(group)

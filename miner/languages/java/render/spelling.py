@@ -1,7 +1,6 @@
 """Writes types for an example, and collects the imports that they need."""
 
-from apimine.languages.java.lower.mentions import import_line
-from apimine.languages.java.resolve.classes import OBJECT, ClassInfo, ClassType, viewed
+from apimine.languages.java.resolve.classes import OBJECT, ClassInfo, ClassType, import_line, viewed
 from apimine.languages.java.resolve.types import ArrayType, JavaType, Primitive, TypeVariable, Wildcard
 from apimine.languages.java.syntax.headers import PUBLIC
 from apimine.languages.style import IsPublic

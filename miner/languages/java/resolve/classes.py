@@ -290,6 +290,14 @@ class ClassInfo(Scope):
         return cls
 
 
+def import_line(cls: ClassInfo) -> str:
+    """The import that another file needs for the class; empty if it needs none or cannot have one."""
+    if cls.is_known:
+        needed = cls.package and not cls.is_local and (cls.package != "java.lang" or cls.outer)
+        return f"import {cls.name};" if needed and cls.is_api else ""
+    return f"import {cls.name};" if cls.origin == "library" else ""
+
+
 def bindings_of(type: ClassType) -> dict[TypeVariable, JavaType | None]:
     """What the class's type variables stand for in a type. Empty if the type is raw."""
     bindings = dict(zip(type.cls.variables, type.arguments, strict=False))

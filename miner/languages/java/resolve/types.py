@@ -106,12 +106,12 @@ class Wildcard(JavaType):
 
 
 def upper(type: JavaType | None) -> JavaType | None:
-    """The type of a value that is read from something of this type."""
+    """The type to read as: `Number` for `? extends Number`."""
     return type.upper if isinstance(type, Wildcard) else type
 
 
 def bound(type: JavaType | None) -> JavaType | None:
-    """The type of a value that is handed to something of this type."""
+    """The type to pass in: `String` for `? super String`."""
     return (type.lower or type.upper) if isinstance(type, Wildcard) else type
 
 

@@ -1,5 +1,6 @@
 """The tree-sitter parser, and the ids of its node kinds and fields, which are quicker to compare than names."""
 
+import re
 from collections.abc import Callable
 from typing import cast
 
@@ -12,6 +13,8 @@ PARSER = Parser(GRAMMAR)
 # Regular expressions for a block comment, and for a line comment or a string or character literal.
 COMMENT = rb"/\*[^*]*+\*++(?:[^/*][^*]*+\*++)*+/"
 OPAQUE = rb'//[^\n]*+|"""(?:[^"\\]++|\\.|"(?!""))*+"""|"(?:[^"\\\n]++|\\.)*+"|' + rb"'(?:[^'\\\n]++|\\.)*+'"
+# In broken code, a comment that is not closed ends with the text and a string with its line.
+LITERAL_OR_COMMENT = re.compile(rb"""%s|%s|/\*.*|["'][^\n]*+""" % (OPAQUE, COMMENT), re.DOTALL)
 
 
 def kind(name: str) -> int:

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from tree_sitter import Node, Parser, Range
 
-from apimine.languages.java.syntax.grammar import COMMENT, GRAMMAR, OPAQUE, PARSER
-from apimine.languages.java.syntax.repair import repaired
+from apimine.languages.java.syntax.grammar import COMMENT, GRAMMAR, OPAQUE
+from apimine.languages.java.syntax.repair import parse
 
 _MAX_DEPTH = 14  # of braces in one body
 _MAX_GAPS = 4000  # tree-sitter searches its list of ranges from the start
@@ -57,7 +57,7 @@ def declarations_tree(code: bytes) -> Node:
 
 
 def _whole(code: bytes) -> Outline:
-    root = _parse(PARSER, code)
+    root = parse(code)
     if root.has_error and (bare := _partial(code, ())):
         # The parser's recovery from an error in one body may swallow the members after it.
         intact = [start for start, end in bare.hollow.items() if _is_intact(root, start, end)]
@@ -102,10 +102,5 @@ def parse_within(code: bytes, edges: Sequence[int]) -> Node | None:
     if len(edges) > 2 * _MAX_GAPS:
         return None
     ranges = [Range(_NOWHERE, _NOWHERE, start, end) for start, end in zip(edges[::2], edges[1::2], strict=True)]
-    root = _parse(Parser(GRAMMAR, included_ranges=ranges), code)
+    root = parse(code, Parser(GRAMMAR, included_ranges=ranges))
     return None if root.has_error else root
-
-
-def _parse(parser: Parser, code: bytes) -> Node:
-    root = parser.parse(code).root_node
-    return parser.parse(repaired(code)).root_node if root.has_error and repaired(code) != code else root

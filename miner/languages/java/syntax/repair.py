@@ -8,7 +8,9 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 
-from apimine.languages.java.syntax.grammar import COMMENT, OPAQUE
+from tree_sitter import Node, Parser
+
+from apimine.languages.java.syntax.grammar import LITERAL_OR_COMMENT, PARSER
 
 _MAX_PARENTHESES = 8  # nested in one pattern or annotation
 
@@ -59,6 +61,11 @@ _RULES: list[tuple[bytes, Callable[[bytes], bytes]]] = [
 ]
 
 
+def parse(code: bytes, parser: Parser = PARSER) -> Node:
+    root = parser.parse(code).root_node
+    return parser.parse(repaired(code)).root_node if root.has_error and repaired(code) != code else root
+
+
 @cache
 def _compiled(pattern: bytes) -> re.Pattern[bytes]:
     return re.compile(pattern, re.DOTALL)
@@ -68,7 +75,7 @@ def _compiled(pattern: bytes) -> re.Pattern[bytes]:
 def repaired(code: bytes) -> bytes:
     """Call it only after a parse has failed: it takes about as long as parsing."""
     result = bytearray(code.replace(b"\0", b" "))
-    bare = _compiled(b"%s|%s" % (COMMENT, OPAQUE)).sub(lambda found: _blank(found[0]), code)
+    bare = LITERAL_OR_COMMENT.sub(lambda found: _blank(found[0]), code)
     for start, new in _edits(bare):
         result[start : start + len(new)] = new
     return bytes(result)

@@ -1,4 +1,4 @@
-"""Other names for a function of a module."""
+"""Aliases of a module's function, as in `from json import dumps as to_json`."""
 
 import re
 from collections.abc import Collection

@@ -103,7 +103,7 @@ class Classes(Names):
         return any(last_name(base) == "Protocol" for base in cls.bases)
 
     def annotation(self, term: Term, scope: Scope) -> Value:
-        """The value that has a type."""
+        """The value of a variable with this annotation: an `Instance` of `list` for `List[int]`."""
         if term is None:
             return None
         kind = kind_of(term)

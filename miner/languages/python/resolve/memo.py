@@ -1,4 +1,4 @@
-"""Memoisation whose answers do not depend on the order of the questions, even where they form cycles."""
+"""A cache of function calls whose results do not depend on the order of the calls, even if they form a cycle."""
 
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar

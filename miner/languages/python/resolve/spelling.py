@@ -71,7 +71,7 @@ class Spelling:
         return name
 
     def _alias(self, cls: Class) -> str | None:
-        """Another name that the public face of a private module gives a class: `threading.Lock`."""
+        """The public alias of a class in a private module: `threading.Lock` for `_thread.LockType`."""
         for face in self._faces(cls.module):
             for name, bindings in face.names.items():
                 is_named = not is_private(name) and any(last_name(binding) == cls.name for binding in bindings)
@@ -80,7 +80,7 @@ class Spelling:
         return None
 
     def _faces(self, module: Module) -> Iterator[Module]:
-        """The modules that may show another's names, the most public first."""
+        """The modules that may re-export this one's names, outermost package first."""
         steps = module.name.split(".")
         names = [".".join(steps[:length]) for length in range(1, len(steps))]
         if steps[0].startswith("_"):

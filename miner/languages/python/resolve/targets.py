@@ -1,4 +1,4 @@
-"""Targets and types, as one project sees them: whether something is a library depends on who calls it."""
+"""Makes the `Target` of a call. There is one `Targets` for each project, whose own code is no library to it."""
 
 from dataclasses import replace
 
@@ -28,7 +28,7 @@ _PLAIN_BASES = frozenset({"builtins.object", "abc.ABC", "typing.NamedTuple"})
 
 
 class PythonType:
-    """Spelt only on demand, because that loads the packages above the class."""
+    """A type for the shared form. Its name is worked out on first use, since that loads the class's packages."""
 
     __slots__ = ("instance", "targets")
 

@@ -167,7 +167,7 @@ def is_none(value: Value) -> bool:
 
 
 def present(value: Value) -> Value:
-    """The value where it is used as an object: not None, and with a type variable's bound in its place."""
+    """The value as the receiver of a call: `Path` for `Path | None`, and its bound for a type variable."""
     if type(value) is Instance:
         return None if value.cls.name == "NoneType" else value
     if type(value) is Union:

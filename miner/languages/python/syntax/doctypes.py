@@ -25,13 +25,14 @@ _CONTAINER = re.compile(r"(list|set|frozenset|tuple) of ([\w.]+)")
 _TYPE = re.compile(r"[A-Za-z_]\w*+(?:\.[A-Za-z_]\w*+)*+(?:\[[\w.,|\[\] ]++(?<=\]))?")
 _SEPARATOR = re.compile(r"(?:,? or |[,|] ?| \| )(?![^\[]*\])")
 _SPELLINGS = {"string": "str", "integer": "int", "boolean": "bool", "dictionary": "dict", "unicode": "str"}
+_MAX_DOCSTRING = 30_000  # characters that are read
 _MAX_LENGTH = 200  # of a type
 
 
 def documented_types(docstring: str) -> dict[str, str]:
     """Annotations by parameter name, and under `RESULT`."""
     found = {}
-    for name, written in _entries(docstring) if docstring else ():
+    for name, written in _entries(docstring[:_MAX_DOCSTRING]) if docstring else ():
         if len(written) <= _MAX_LENGTH and (annotation := _annotation(written.strip())):
             found[name] = annotation
     return found

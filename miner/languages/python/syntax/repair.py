@@ -7,15 +7,17 @@ valid, and if so replaces only the expressions that the grammar rejects with `..
 import ast
 import re
 import warnings
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from itertools import accumulate
 
 _MAX_STATEMENT = 5000  # bytes; each expression in it may cost a parse
 _MAX_STATEMENTS = 20  # in one file
 
+# A string that is not closed ends with its line, a long one with the file.
 _STRING = (
-    rb'"""(?:[^"\\]++|\\.|"(?!""))*+"""|' rb"'''(?:[^'\\]++|\\.|'(?!''))*+'''|"
-    rb'"(?:[^"\\\n]++|\\.)*+"|' rb"'(?:[^'\\\n]++|\\.)*+'"
+    rb'"""(?:[^"\\]++|\\.|"(?!""))*+"{0,3}|' rb"'{3}(?:[^'\\]++|\\.|'(?!''))*+'{0,3}|"
+    rb'"(?:[^"\\\n]++|\\.)*+"?|' rb"'(?:[^'\\\n]++|\\.)*+'?"
 )  # fmt: skip
 _TOKEN = re.compile(
     rb"(?P<string>%b)|(?P<gap>(?:#[^\n]*+|\n[ \t\f\r]*+)++)|\\\r?\n|(?P<open>[(\[{])|(?P<close>[)\]}])|(?P<star>\*\*?)"
@@ -89,13 +91,12 @@ def _indent(line: bytes) -> int:
 def without_rejected(
     code: bytes, errors: list[tuple[int, int]], parses: Callable[[bytes], bool]
 ) -> tuple[bytes, list[int]]:
-    """The code less the valid expressions in those spans that `parses` rejects, and the offsets of these."""
+    """The code less the valid expressions in those sorted spans that `parses` rejects, and the offsets of these."""
     result, lost = bytearray(code), []
-    suspects = (
-        span for span in _logical_lines(code) if any(span[0] <= end and start <= span[1] for start, end in errors)
-    )
-    rejected = 0
-    for start, end in suspects:
+    rejected, ends = 0, [end for _, end in errors]
+    for start, end in _logical_lines(code):
+        if (position := bisect_left(ends, start)) == len(errors) or errors[position][0] > end:
+            continue
         before, after = _completion(code[start:end])
         statement = before + code[start:end] + after
         if end - start <= _MAX_STATEMENT and not parses(statement):
