@@ -23,6 +23,8 @@ BODIES = [
     "long n = 1__000 + 0xFF__FFL; float f = 00.5f; s.trim();",
     "String \\u0061b = s, €c = s; €c.trim();",
     "(s) = s.trim();",
+    "open: for (;;) { s.trim(); break open; }",
+    "String enum = s; enum.trim();",
     'String nul = "\0"; s.trim();',
 ]
 MEMBERS = [

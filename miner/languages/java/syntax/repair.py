@@ -52,9 +52,10 @@ _RULES: list[tuple[bytes, Callable[[bytes], bytes]]] = [
     (rb"\bcase\s++%s((?:\s*+,\s*+%s)++)" % (_PATTERN, _PATTERN), _blank),  # `case A _, B _`; these bind no names
     (rb"[;}]\s*+(super|this)\s*+\(", bytes.upper),  # statements before `super(...)`: it is parsed as a method call
     (rb"\bimport\s++(module)\s++(?!\.)", lambda _: b"static"),  # `import module java.base;`
-    (rb"\b(record)\.", bytes.upper),  # a package named `record`
+    (rb"\b(record|open|module|with|sealed|yield|permits)(?:\.[^\W\d]|\s*+:)", bytes.upper),  # as a package or label
+    (rb"\b(enum)\s*+[.=;,)]", bytes.upper),  # a variable, before Java 5
     (rb"[;{}(]\s*+(\([\w$.\[\] ]++\))\s*+[-+*/%&|^]?=(?!=)", lambda text: b" %s " % text[1:-1]),  # `(a) = 1`
-    (rb"(?<![\w$])(\d[\w]*?__\w*+)", lambda text: text.replace(b"_", b"0")),  # `1__000`
+    (rb"(?<![\w$])(\d[^\W_]*+_\w*+)", lambda text: text.replace(b"_", b"0")),  # `1__000`, `0_7L`
     (rb"(?<![\w$.])(0)\d++[.fFdD]", lambda _: b"1"),  # `00.5f`
     (rb"(\\u++[0-9a-fA-F]{4}|\xc2[\xa2-\xa5]|\xe2\x82[\xa0-\xbf])", _underscores),  # `\u0061` or `€` in a name
     (rb"(\x1a)\s*+\Z", _blank),  # the end-of-file mark of DOS
