@@ -1,63 +1,82 @@
-"""The MkDocs plugin. It puts examples where a page says `<!-- apimine: API -->` or `<!-- apimine: API 2 -->`."""
+"""The MkDocs plugin: examples under the entries of mkdocstrings, and where a page says `<!-- apimine: API -->`."""
 
-import re
 from pathlib import Path
 
+from jinja2 import Environment
 from mkdocs.config import config_options as options
 from mkdocs.config.base import Config
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
-from mkdocs.plugins import BasePlugin, get_plugin_logger
+from mkdocs.plugins import BasePlugin, event_priority, get_plugin_logger
 from mkdocs.structure.files import File, Files
 from mkdocs.structure.pages import Page
 
 from apimine.corpora.base import CorpusError
 from apimine.errors import ApimineError
-from apimine.integrations.shared import SHOWN_PATTERNS, examples
+from apimine.integrations.mkdocs_slots import INSTRUCTION, MARK, find_slots
+from apimine.integrations.shared import SHOWN_PATTERNS, Examples, Options, Slot, examples
 from apimine.report.terminal import printable
 from apimine.site import pages
 
-_MARK = re.compile(r"<!--\s*apimine:\s*([^\s<>]+)(?:\s+([1-9]\d{0,3}))?\s*-->")
 _STYLE = "assets/apimine.css"
 _logger = get_plugin_logger("apimine")
 
 
 class Settings(Config):  # type: ignore[no-untyped-call]
-    corpus = options.ListOfItems(options.Type(str), default=[])
+    corpus = options.Type((list, str), default=[])
+    exclude = options.Type((list, str), default=[])
+    mkdocstrings = options.Type(bool, default=True)
     patterns = options.Type(int, default=SHOWN_PATTERNS)
     jobs = options.Optional(options.Type(int))
 
 
 class Plugin(BasePlugin[Settings]):  # type: ignore[no-untyped-call]
     def on_config(self, config: MkDocsConfig) -> None:
-        if self.config.patterns < 1:
-            raise PluginError("apimine: patterns must be at least 1")
         config.extra_css.append(_STYLE)
 
+    @event_priority(-100)  # after the plugins that generate pages
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
         files.append(File.generated(config, _STYLE, content=pages.source(None, "site/fragment.css")))
-        names: set[str] = set()
         for file in files.documentation_pages():
-            if marks := [mark[1] for mark in _MARK.finditer(file.content_string)]:
-                names.update(marks)
+            if _may_show_examples(file):
                 # `--dirty` goes by the date of the page's own file, and would keep old examples.
                 file.is_modified = lambda: True  # type: ignore[method-assign]
+
+    def on_env(self, env: Environment, /, *, config: MkDocsConfig, files: Files) -> None:
+        """By now every page is HTML, so Markdown never sees mined text, and has escaped the marks inside code."""
+        places = [(file.page, self._places(file.page)) for file in files if file.page]
         folder = Path(config.config_file_path or "mkdocs.yml").absolute().parent
         try:
-            self.found = examples(names, self.config.corpus, folder, self.config.jobs)
+            chosen = Options.checked({name: self.config[name] for name in Options.__struct_fields__})
+            found = examples({slot for _, own in places for _, _, slot in own}, chosen, folder)
         except (ApimineError, CorpusError) as error:
-            raise PluginError(f"apimine: {error}") from None
-        for note in self.found.notes:
+            raise PluginError(printable(f"apimine: {error}")) from None
+        for note in found.notes:
             _logger.warning(printable(note))
+        if found.summary:
+            _logger.info(printable(found.summary))
+        for page, own in places:
+            if own:
+                _fill(page, own, found)
 
-    def on_page_content(self, html: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
-        """After the Markdown, which thus never sees mined text, and has escaped the marks inside code."""
+    def _places(self, page: Page) -> list[tuple[int, int, Slot]]:
+        html = page.content or ""
+        places = find_slots(html, page.markdown or "") if "doc-object" in html or "apimine:" in html else []
+        return [place for place in places if self.config.mkdocstrings or not place[2].is_automatic]
 
-        def fill(mark: re.Match[str]) -> str:
-            if entry := self.found.entries.get(mark[1]):
-                return pages.fragment(entry, int(mark[2] or self.config.patterns))
-            reason = self.found.reasons.get(mark[1], f"the mark for {mark[1]} must stand in a page's own file")
-            _logger.warning(printable(f"{page.file.src_uri}: {reason}"))
-            return ""
 
-        return _MARK.sub(fill, html)
+def _may_show_examples(file: File) -> bool:
+    """Its last output tells of marks and entries that come from an included file."""
+    output = Path(file.abs_dest_path)
+    had_some = output.is_file() and b'<div class="apimine">' in output.read_bytes()
+    return had_some or any(pattern.search(file.content_string) for pattern in (MARK, INSTRUCTION))
+
+
+def _fill(page: Page, places: list[tuple[int, int, Slot]], found: Examples) -> None:
+    html, parts, done = page.content or "", [], 0
+    for (start, end, slot), block in zip(places, found.blocks([slot for _, _, slot in places]), strict=True):
+        parts += [html[done:start], pages.fragment(block.entry, block.patterns, name=block.name) if block else ""]
+        done = end
+        if not block and not slot.is_automatic:
+            _logger.warning(printable(f"{page.file.src_uri}: {found.reasons[slot.api]}"))
+    page.content = "".join([*parts, html[done:]])

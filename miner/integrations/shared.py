@@ -1,38 +1,130 @@
 """What the Sphinx extension and the MkDocs plugin have in common."""
 
-from collections.abc import Collection, Iterable, Sequence
+import os
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, Any, NamedTuple
 
+import msgspec
 from msgspec.structs import replace
 
+from apimine.corpora.base import CorpusError
 from apimine.errors import ApimineError
+from apimine.index.display import display_name
+from apimine.index.query import Query
 from apimine.index.scope import Scope
 from apimine.library import default_executor
+from apimine.patterns.answer import Answer
+from apimine.plural import counted
 from apimine.site.census import Census
 from apimine.site.mining import Miner
 from apimine.site.model import Entry
-from apimine.site.settings import read_settings
+from apimine.site.settings import Settings, read_settings
 
 SHOWN_PATTERNS = 3
 
 
-class Examples(NamedTuple):
-    entries: dict[str, Entry]  # by the name that was asked for
-    reasons: dict[str, str]  # why each other name has none
-    notes: list[str]
+class Options(msgspec.Struct, frozen=True):
+    """The settings that both plugins have."""
+
+    corpus: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    patterns: Annotated[int, msgspec.Meta(ge=1)] = SHOWN_PATTERNS
+    jobs: Annotated[int, msgspec.Meta(ge=1)] | None = None
+
+    @classmethod
+    def checked(cls, values: dict[str, Any], prefix: str = "") -> "Options":
+        """One path or pattern may stand for a list. `prefix` is what the tool puts before each setting's name."""
+        for name in ("corpus", "exclude"):
+            items = values[name] if isinstance(values[name], list | tuple) else [values[name]]
+            values[name] = [os.fspath(item) if isinstance(item, os.PathLike) else item for item in items]
+        try:
+            return msgspec.convert(values, cls, strict=False)  # `sphinx-build -D` gives a number as text
+        except msgspec.ValidationError as error:
+            raise ApimineError(str(error).replace("`$.", f"`{prefix}")) from None
 
 
-def examples(names: Collection[str], corpus: Sequence[str], folder: Path, jobs: int | None) -> Examples:
+class Slot(NamedTuple):
+    """A place in a page for the examples of an API."""
+
+    api: str
+    is_automatic: bool  # under the API's own entry; otherwise the author asked for it, with a directive or a mark
+    patterns: int = 0  # 0 leaves it to the settings
+
+
+class Block(NamedTuple):
+    """What a slot shows."""
+
+    entry: Entry
+    patterns: int
+    name: str  # of the API, for the heading; empty under the API's own entry
+
+
+@dataclass
+class Examples:
+    patterns: int = SHOWN_PATTERNS
+    min_uses: int = 1  # for an automatic slot
+    entries: dict[str, Entry] = field(default_factory=dict)  # by the name that was asked for
+    names: dict[str, str] = field(default_factory=dict)  # for the same keys, what a reader calls the API
+    reasons: dict[str, str] = field(default_factory=dict)  # why each other name has no entry
+    guessed: set[str] = field(default_factory=set)  # names that may document another API than the one that was mined
+    notes: list[str] = field(default_factory=list)  # warnings
+    summary: str = ""
+
+    def block(self, slot: Slot) -> Block | None:
+        entry = self.entries.get(slot.api)
+        if not entry or (slot.is_automatic and (entry.uses < self.min_uses or slot.api in self.guessed)):
+            return None
+        return Block(entry, slot.patterns or self.patterns, "" if slot.is_automatic else self.names[slot.api])
+
+    def blocks(self, slots: Sequence[Slot]) -> Iterator[Block | None]:
+        """For the slots of one page. An automatic one stays empty if the page shows that API elsewhere."""
+        blocks = list(map(self.block, slots))
+        shown = {block.entry.answer.api for block in blocks if block and block.name}
+        for slot, block in zip(slots, blocks, strict=True):
+            yield None if block and slot.is_automatic and block.entry.answer.api in shown else block
+            shown |= {block.entry.answer.api} if block else set()
+
+
+def examples(slots: Collection[Slot], options: Options, folder: Path) -> Examples:
     """Mines all of a build's APIs together. Paths and apimine.toml are looked for from `folder`."""
-    found = Examples({}, {}, [])
-    if not names:
-        return found
+    if not slots:
+        return Examples()
     settings = read_settings(folder)
+    found = Examples(options.patterns, settings.min_uses)
     # Anything that is no path there may be the name of a stored corpus.
-    scope = Scope([str(folder / item) if (folder / item).exists() else item for item in corpus])
+    corpus = [str(folder / item) if (folder / item).exists() else item for item in options.corpus]
+    with closing(Scope(corpus, exclude=options.exclude)) as scope:
+        try:
+            searched = ", ".join(each.name for each in scope.corpora) or "the corpora"
+        except CorpusError as error:
+            raise ApimineError(f"{error} (a corpus path starts at {folder})") from None
+        _mine({slot.api for slot in slots}, scope, settings, options.jobs, found)
+        for name, entry in found.entries.items():
+            found.names[name] = display_name(entry.answer.api, entry.answer.language, scope)
+            found.guessed |= {name} if _is_guess(name, entry.answer, scope) else set()
+    if automatic := [slot for slot in slots if slot.is_automatic]:
+        filled = sum(found.block(slot) is not None for slot in automatic)
+        found.summary = f"{filled:,} of {len(automatic):,} documented functions and classes have examples."
+        if filled < len(automatic):
+            found.summary += f" One needs {counted(found.min_uses, 'use')} in {searched}, and not to be hidden."
+    return found
+
+
+def _is_guess(name: str, answer: Answer, scope: Scope) -> bool:
+    """An entry for `Client.get` must not get the examples of another library's, just because only that one is used."""
+    if answer.language != "python":  # all automatic entries are Python's
+        return True
+    dotted = Query.parse(name).name
+    declared = {item.api for item in scope.view(answer.language).workspace.lookup(dotted)}
+    return len(declared) > 1 and answer.api not in (dotted, f"{dotted}.new")
+
+
+def _mine(names: Collection[str], scope: Scope, settings: Settings, jobs: int | None, found: Examples) -> None:
+    """Gives each name an entry or a reason in `found`."""
     with closing(default_executor(jobs, None)) as executor:
         census = Census.take(scope, executor, names)
         hidden = census.hidden(settings.hide)
@@ -62,7 +154,6 @@ def examples(names: Collection[str], corpus: Sequence[str], folder: Path, jobs: 
             close = [] if apis else _respelt(name, census.languages)
             found.reasons[name] = scope.nothing(f"use of {name}") + "".join(f"; did you mean {api}?" for api in close)
     found.notes.extend([*miner.notes, *miner.idle_settings([*mined, *withheld])])
-    return found
 
 
 def _respelt(name: str, apis: Iterable[str]) -> list[str]:

@@ -1,9 +1,12 @@
-"""The Sphinx extension: the directive `apimine`, and examples under autodoc's entries.
+"""The Sphinx extension: the directive `apimine`, and examples under the entries of Python functions and classes.
 
 Reading leaves a placeholder for each API. All are then mined together, and filled in as the pages are written.
 """
 
+import json
 from collections.abc import Iterable, Iterator
+from io import StringIO
+from itertools import groupby
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -12,7 +15,6 @@ from docutils.parsers.rst import directives
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
-from sphinx.errors import ExtensionError
 from sphinx.util import logging
 from sphinx.util.docutils import SphinxDirective
 from sphinx.util.typing import ExtensionMetadata
@@ -21,11 +23,9 @@ import apimine
 from apimine.corpora.base import CorpusError
 from apimine.corpora.files import digest
 from apimine.errors import ApimineError
-from apimine.integrations.shared import SHOWN_PATTERNS, Examples, examples
+from apimine.integrations.shared import SHOWN_PATTERNS, Block, Examples, Options, Slot, examples
 from apimine.report import code, wording
 from apimine.report.terminal import printable
-from apimine.site.model import Entry
-from apimine.site.settings import read_settings
 
 _logger = logging.getLogger(__name__)
 _CALLABLE = ("function", "decorator", "method", "classmethod", "staticmethod", "class", "exception")
@@ -41,7 +41,7 @@ class _Directive(SphinxDirective):
     option_spec: ClassVar[dict[str, Any]] = {"patterns": directives.positive_int}
 
     def run(self) -> list[nodes.Node]:
-        node = _placeholder(self.env, self.arguments[0], self.options.get("patterns"), is_automatic=False)
+        node = _placeholder(self.env, Slot(self.arguments[0], False, self.options.get("patterns", 0)))
         self.set_source_info(node)
         return [node]
 
@@ -49,22 +49,37 @@ class _Directive(SphinxDirective):
 def _under_entry(app: Sphinx, domain: str, kind: str, content: nodes.Element) -> None:
     """Works on the finished entry, since a changed docstring would also reach autosummary."""
     signature = content.parent[0] if content.parent else None
-    is_wanted = app.config.apimine_autodoc and domain == "py" and kind in _CALLABLE
-    if is_wanted and isinstance(signature, nodes.Element) and signature.get("module"):
-        # A class's examples stand before its members.
-        at = content.first_child_matching_class(addnodes.index)
-        node = _placeholder(app.env, f"{signature['module']}.{signature['fullname']}", None, is_automatic=True)
-        content.insert(len(content) if at is None else at, node)
+    if app.config.apimine_autodoc and domain == "py" and kind in _CALLABLE and isinstance(signature, nodes.Element):
+        name = ".".join(filter(None, (signature.get("module"), signature.get("fullname"))))
+        # A bare name, as in `.. py:function:: setup`, does not say whose function it is.
+        if signature.get("fullname") and "." in name:
+            content.insert(_before_members(content, signature.source or ""), _placeholder(app.env, Slot(name, True)))
 
 
-def _placeholder(env: BuildEnvironment, api: str, most: int | None, *, is_automatic: bool) -> Placeholder:
-    _wanted(env).setdefault(env.docname, set()).add(api)
-    return Placeholder(api=api, most=most, is_automatic=is_automatic)
+def _before_members(content: nodes.Element, source: str) -> int:
+    """The position after an entry's description.
+
+    The entries that a docstring makes itself, as Napoleon does of `Attributes:`, belong to the description. So do the
+    attributes that open a hand-written class.
+    """
+    for at, child in enumerate(content):
+        if isinstance(child, addnodes.desc):
+            is_written_here = child[0].source == source
+            if not is_written_here or (child["objtype"] in _CALLABLE and "docstring of " not in source):
+                while at and isinstance(content[at - 1], addnodes.index | nodes.target | nodes.rubric):
+                    at -= 1  # these lead up to the member
+                return at
+    return len(content)
 
 
-def _wanted(env: BuildEnvironment) -> dict[str, set[str]]:
-    """For each document, its APIs."""
-    wanted: dict[str, set[str]] = vars(env).setdefault("apimine_wanted", {})
+def _placeholder(env: BuildEnvironment, slot: Slot) -> Placeholder:
+    _wanted(env).setdefault(env.docname, set()).add(slot)
+    return Placeholder(slot=slot, document=env.docname)
+
+
+def _wanted(env: BuildEnvironment) -> dict[str, set[Slot]]:
+    """For each document, its slots."""
+    wanted: dict[str, set[Slot]] = vars(env).setdefault("apimine_wanted", {})
     return wanted
 
 
@@ -93,25 +108,27 @@ class _Output:
 class _Build:
     """What was mined. It stays out of the environment, which Sphinx pickles."""
 
-    found = Examples({}, {}, [])
-    min_uses = 1
+    found = Examples()
     output: _Output | None = None
 
     def mine(self, app: Sphinx, env: BuildEnvironment) -> list[str]:
         """Returns the documents whose examples have changed, so that Sphinx writes them again."""
-        wanted, config, folder = _wanted(env), app.config, Path(app.confdir)
-        corpus = [config.apimine_corpus] if isinstance(config.apimine_corpus, str) else config.apimine_corpus
-        names = {name for own in wanted.values() for name in own}
+        wanted = _wanted(env)
+        slots = {slot for own in wanted.values() for slot in own}
         try:
-            self.found = examples(names, list(map(str, corpus)), folder, config.apimine_jobs)
-            self.min_uses = read_settings(folder).min_uses
+            values = {name: app.config[f"apimine_{name}"] for name in Options.__struct_fields__}
+            self.found = examples(slots, Options.checked(values, "apimine_"), Path(app.confdir))
         except (ApimineError, CorpusError) as error:
-            raise ExtensionError(f"apimine: {error}") from None
+            # Sphinx reports any exception as a crash, with a traceback. No page has been written yet.
+            _logger.error("apimine: %s", printable(str(error)))
+            raise SystemExit(2) from None
         for note in self.found.notes:
             _logger.warning("%s", printable(note), type="apimine")
-        digests = {name: digest(self.found.entries.get(name), self.min_uses, config.apimine_patterns) for name in names}
+        if self.found.summary:
+            _logger.info("apimine: %s", printable(self.found.summary))
+        digests = {slot: digest(self.found.block(slot)) for slot in slots}
         states = {
-            document: digest(apimine.__version__, [digests[name] for name in sorted(wanted.get(document, ()))])
+            document: digest(apimine.__version__, [digests[slot] for slot in sorted(wanted.get(document, ()))])
             for document in env.found_docs
         }
         self.output = _Output(app, states)
@@ -124,27 +141,34 @@ class _Build:
     def fill(self, app: Sphinx, tree: nodes.document, document: str) -> None:
         if self.output:
             self.output.outdated.discard(document)
-        for node in list(tree.findall(Placeholder)):
-            entry = self.found.entries.get(node["api"])
-            if entry and (entry.uses >= self.min_uses or not node["is_automatic"]):
-                content = _content(entry, node["most"] or app.config.apimine_patterns)
-                node.replace_self(nodes.container("", *content, classes=["apimine"]))
-                continue
-            if not node["is_automatic"]:
-                _logger.warning("%s", printable(self.found.reasons[node["api"]]), location=node, type="apimine")
-            node.parent.remove(node)
+        # Some builders, such as LaTeX's, join all documents in one tree.
+        for _, group in groupby(list(tree.findall(Placeholder)), lambda node: node["document"]):
+            placeholders = list(group)
+            blocks = self.found.blocks([node["slot"] for node in placeholders])
+            for node, block in zip(placeholders, blocks, strict=True):
+                if block:
+                    node.replace_self(nodes.container("", *_content(block), classes=["apimine"]))
+                    continue
+                if not node["slot"].is_automatic:
+                    reason = self.found.reasons[node["slot"].api]
+                    _logger.warning("%s", printable(reason), location=node, type="apimine")
+                node.parent.remove(node)
 
 
 def _forget_unused_words(app: Sphinx) -> tuple[()]:
     """Sphinx's search index keeps the words that a page once had, and so those of examples that are now hidden."""
     if indexer := getattr(app.builder, "indexer", None):
-        indexer._mapping = {word: documents for word, documents in indexer._mapping.items() if documents}
+        index = indexer.freeze()
+        index["terms"] = {word: documents for word, documents in index["terms"].items() if documents != []}
+        indexer.load(StringIO(json.dumps(index)), "json")
     return ()
 
 
-def _content(entry: Entry, most: int) -> Iterator[nodes.Node]:
+def _content(block: Block) -> Iterator[nodes.Node]:
     """Docutils nodes and no markup, so that mined text stays text in every builder."""
-    yield nodes.rubric(text="Mined examples")
+    entry, most, name = block
+    of_api = [nodes.Text(" of "), nodes.literal(text=printable(name))] if name else []
+    yield nodes.rubric("", "Mined examples", *of_api)
     notice = wording.SAMPLE_NOTICE if entry.answer.sample else ""
     yield nodes.paragraph(text=" ".join(filter(None, [f"{entry.totals}.", entry.sampling, notice])))
     for pattern, *_ in entry.sections[:most]:
@@ -166,7 +190,8 @@ def _content(entry: Entry, most: int) -> Iterator[nodes.Node]:
 
 def setup(app: Sphinx) -> ExtensionMetadata:
     build = _Build()
-    app.add_config_value("apimine_corpus", [], "", (list, tuple, str))
+    app.add_config_value("apimine_corpus", [], "", (list, tuple, str, type(Path())))
+    app.add_config_value("apimine_exclude", [], "", (list, tuple, str))
     app.add_config_value("apimine_autodoc", True, "env", bool)
     app.add_config_value("apimine_patterns", SHOWN_PATTERNS, "env", int)
     app.add_config_value("apimine_jobs", None, "", (int, type(None)))
@@ -179,4 +204,4 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     app.connect("doctree-resolved", build.fill)
     app.connect("html-collect-pages", _forget_unused_words)  # the last event before the index is saved
     app.connect("build-finished", build.finish)
-    return {"version": apimine.__version__, "env_version": 2, "parallel_read_safe": True, "parallel_write_safe": True}
+    return {"version": apimine.__version__, "env_version": 3, "parallel_read_safe": True, "parallel_write_safe": True}

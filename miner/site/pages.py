@@ -93,9 +93,9 @@ def front_files(contents: Contents, overrides: Path | None) -> Iterator[tuple[st
     yield ".nojekyll", ""  # or GitHub Pages leaves out names that start with an underscore
 
 
-def fragment(entry: Entry, most: int | None, page: str = "", overrides: Path | None = None) -> str:
-    """The first examples, for another tool's page. `site/fragment.css` styles them."""
-    return _render(overrides, "fragment.html", entry=entry, sections=entry.sections[:most], page=page)
+def fragment(entry: Entry, most: int | None, page: str = "", overrides: Path | None = None, name: str = "") -> str:
+    """The first examples, for another tool's page, headed by the API's `name` if given. See `site/fragment.css`."""
+    return _render(overrides, "fragment.html", entry=entry, sections=entry.sections[:most], page=page, name=name)
 
 
 def source(overrides: Path | None, *names: str) -> str:
@@ -104,7 +104,7 @@ def source(overrides: Path | None, *names: str) -> str:
     return "\n".join(environment.loader.get_source(environment, name)[0] for name in names)
 
 
-def _render(overrides: Path | None, name: str, **values: Any) -> str:
+def _render(overrides: Path | None, name: str, /, **values: Any) -> str:
     with _reported(overrides, name):
         return templates(overrides).get_template(f"site/{name}").render(values)
 
