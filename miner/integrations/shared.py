@@ -11,7 +11,7 @@ from typing import Annotated, Any, NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from apimine.corpora.base import CorpusError
+from apimine.corpora import defaults, store
 from apimine.errors import ApimineError
 from apimine.index.display import display_name
 from apimine.index.query import Query
@@ -42,7 +42,7 @@ class Options(msgspec.Struct, frozen=True):
             items = values[name] if isinstance(values[name], list | tuple) else [values[name]]
             values[name] = [os.fspath(item) if isinstance(item, os.PathLike) else item for item in items]
         try:
-            return msgspec.convert(values, cls, strict=False)  # `sphinx-build -D` gives a number as text
+            return msgspec.convert(values, cls)
         except msgspec.ValidationError as error:
             raise ApimineError(str(error).replace("`$.", f"`{prefix}")) from None
 
@@ -95,13 +95,7 @@ def examples(slots: Collection[Slot], options: Options, folder: Path) -> Example
         return Examples()
     settings = read_settings(folder)
     found = Examples(options.patterns, settings.min_uses)
-    # Anything that is no path there may be the name of a stored corpus.
-    corpus = [str(folder / item) if (folder / item).exists() else item for item in options.corpus]
-    with closing(Scope(corpus, exclude=options.exclude)) as scope:
-        try:
-            searched = ", ".join(each.name for each in scope.corpora) or "the corpora"
-        except CorpusError as error:
-            raise ApimineError(f"{error} (a corpus path starts at {folder})") from None
+    with closing(Scope([_located(item, folder) for item in options.corpus], exclude=options.exclude)) as scope:
         _mine({slot.api for slot in slots}, scope, settings, options.jobs, found)
         for name, entry in found.entries.items():
             found.names[name] = display_name(entry.answer.api, entry.answer.language, scope)
@@ -110,8 +104,18 @@ def examples(slots: Collection[Slot], options: Options, folder: Path) -> Example
         filled = sum(found.block(slot) is not None for slot in automatic)
         found.summary = f"{filled:,} of {len(automatic):,} documented functions and classes have examples."
         if filled < len(automatic):
-            found.summary += f" One needs {counted(found.min_uses, 'use')} in {searched}, and not to be hidden."
+            searched = ", ".join(corpus.name for corpus in scope.corpora) or "the corpora"
+            found.summary += (
+                f" The others have fewer than {counted(found.min_uses, 'use')} in {searched}, or are hidden."
+            )
     return found
+
+
+def _located(corpus: str, folder: Path) -> str:
+    """A path from the folder, unless nothing is there and a stored corpus has that name."""
+    path = folder / os.path.expanduser(corpus)
+    is_stored = not path.exists() and corpus in [each.name for each in defaults.configured(Path.cwd(), store.load())]
+    return corpus if is_stored else str(path)
 
 
 def _is_guess(name: str, answer: Answer, scope: Scope) -> bool:
