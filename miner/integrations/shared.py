@@ -14,7 +14,6 @@ from msgspec.structs import replace
 from apimine.corpora import defaults, store
 from apimine.errors import ApimineError
 from apimine.index.display import display_name
-from apimine.index.query import Query
 from apimine.index.scope import Scope
 from apimine.library import default_executor
 from apimine.patterns.answer import Answer
@@ -97,9 +96,10 @@ def examples(slots: Collection[Slot], options: Options, folder: Path) -> Example
     found = Examples(options.patterns, settings.min_uses)
     with closing(Scope([_located(item, folder) for item in options.corpus], exclude=options.exclude)) as scope:
         _mine({slot.api for slot in slots}, scope, settings, options.jobs, found)
+        packages = {slot.api.partition(".")[0] for slot in slots if slot.is_automatic}
         for name, entry in found.entries.items():
             found.names[name] = display_name(entry.answer.api, entry.answer.language, scope)
-            found.guessed |= {name} if _is_guess(name, entry.answer, scope) else set()
+            found.guessed |= {name} if _is_guess(name, entry.answer, packages) else set()
     if automatic := [slot for slot in slots if slot.is_automatic]:
         filled = sum(found.block(slot) is not None for slot in automatic)
         found.summary = f"{filled:,} of {len(automatic):,} documented functions and classes have examples."
@@ -118,13 +118,11 @@ def _located(corpus: str, folder: Path) -> str:
     return corpus if is_stored else str(path)
 
 
-def _is_guess(name: str, answer: Answer, scope: Scope) -> bool:
-    """An entry for `Client.get` must not get the examples of another library's, just because only that one is used."""
-    if answer.language != "python":  # all automatic entries are Python's
-        return True
-    dotted = Query.parse(name).name
-    declared = {item.api for item in scope.view(answer.language).workspace.lookup(dotted)}
-    return len(declared) > 1 and answer.api not in (dotted, f"{dotted}.new")
+def _is_guess(name: str, answer: Answer, packages: Collection[str]) -> bool:
+    """An entry for a bare `Client.get` must not get the examples of some other library's `Client.get`."""
+    is_partial = f".{name}." in f"{answer.api}."
+    # All automatic entries are Python's.
+    return answer.language != "python" or (is_partial and answer.api.partition(".")[0] not in packages)
 
 
 def _mine(names: Collection[str], scope: Scope, settings: Settings, jobs: int | None, found: Examples) -> None:

@@ -53,19 +53,22 @@ def _under_entry(app: Sphinx, domain: str, kind: str, content: nodes.Element) ->
         name = ".".join(filter(None, (signature.get("module"), signature.get("fullname"))))
         # A bare name, as in `.. py:function:: setup`, does not say whose function it is.
         if signature.get("fullname") and "." in name:
-            content.insert(_before_members(content, signature.source or ""), _placeholder(app.env, Slot(name, True)))
+            content.insert(_before_members(content), _placeholder(app.env, Slot(name, True)))
 
 
-def _before_members(content: nodes.Element, source: str) -> int:
+def _before_members(content: nodes.Element) -> int:
     """The position after an entry's description.
 
     The entries that a docstring makes itself, as Napoleon does of `Attributes:`, belong to the description. So do the
     attributes that open a hand-written class.
     """
+    source = next((child.source for child in content if isinstance(child, nodes.paragraph)), None) or ""
     for at, child in enumerate(content):
         if isinstance(child, addnodes.desc):
-            is_written_here = child[0].source == source
-            if not is_written_here or (child["objtype"] in _CALLABLE and "docstring of " not in source):
+            origin = child.source or child[0].source or ""
+            is_hand_written = origin and "docstring of " not in origin  # as autodoc names its sources
+            is_member = child["objtype"] in _CALLABLE if is_hand_written else origin != source
+            if is_member:
                 while at and isinstance(content[at - 1], addnodes.index | nodes.target | nodes.rubric):
                     at -= 1  # these lead up to the member
                 return at

@@ -61,7 +61,11 @@ class Census:
                 return {api: self.languages[api]}
         declared = [(item, language) for item, language in self._declared(name) if item.kind != "module"]
         found = {item.api + ".new" * (item.kind == "class"): language for item, language in declared}
-        found = found or {api: language for api, language in self.languages.items() if ends_with(api, name)}
+        found = found or {
+            api: language
+            for api, language in self.languages.items()
+            if ends_with(api, name) or ends_with(api, f"{name}.new")
+        }
         return {api: language for api, language in found.items() if api in self.languages} or found
 
     def is_public(self, name: str) -> bool:

@@ -5,6 +5,7 @@ import sys
 import pytest
 from sites import python_corpus, write
 from sphinx.cmd.build import build_main
+from sphinx.pycode import ModuleAnalyzer
 
 DOCSTRING = '''"""Cooks.
 
@@ -20,6 +21,13 @@ DOCSTRING = '''"""Cooks.
 '''
 
 
+def forget_library():
+    """Autodoc imports it, and other tests have another one of its name."""
+    for name in ("kitchen", "kitchen.pots"):
+        sys.modules.pop(name, None)
+    ModuleAnalyzer.cache.clear()
+
+
 @pytest.fixture
 def sphinx(project, monkeypatch):
     """Builds one page as text, with more settings."""
@@ -27,8 +35,7 @@ def sphinx(project, monkeypatch):
     library = corpus / "lib/kitchen/pots.py"
     library.write_text(library.read_text().replace('"""Cooks."""\n', DOCSTRING))
     monkeypatch.syspath_prepend(corpus / "lib")
-    for name in ("kitchen", "kitchen.pots"):
-        sys.modules.pop(name, None)  # another test's
+    forget_library()
 
     def build(page, settings=""):
         extensions = ["apimine.integrations.sphinx", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
@@ -37,7 +44,8 @@ def sphinx(project, monkeypatch):
         assert build_main(["-b", "text", "--no-color", "docs", "out"]) == 0
         return (project / "out/index.txt").read_text()
 
-    return build
+    yield build
+    forget_library()
 
 
 def assert_in_order(text, *parts):
@@ -48,6 +56,12 @@ def test_a_classs_examples_stand_between_its_whole_docstring_and_its_members(sph
     text = sphinx(".. autoclass:: kitchen.Pot\n   :members:")
     assert_in_order(text, "In litres", "Keep it covered", "Mined examples", "How many it has", "Stir it")
     assert "apimine: 2 of 2 documented" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("member", ["autoattribute:: handles", "automethod:: stir"])
+def test_examples_precede_members_that_are_listed_by_hand(sphinx, member):
+    text = sphinx(f".. autoclass:: kitchen.Pot\n\n   .. {member}")
+    assert_in_order(text, "Keep it covered", "Mined examples", "How many" if "handles" in member else "Stir it")
 
 
 def test_hand_written_entries_with_dotted_names(sphinx):
@@ -71,12 +85,12 @@ def test_hand_written_entries_with_dotted_names(sphinx):
     text = sphinx(page)
     assert_in_order(text, "Keep it covered", "Mined examples", "Its methods", "Stir it")
     assert [part.count("Mined examples") for part in text.split("Stir it")] == [1, 1]
-    assert "Mined examples" in sphinx(".. py:method:: Pot.stir()")
 
 
-def test_an_entry_gets_no_examples_of_a_namesake(sphinx, project):
-    write(project / "code", {"lib/garden.py": "class Pot:\n    def stir(self):\n        pass\n"})
-    assert "Mined examples" not in sphinx(".. py:method:: Pot.stir()\n\n.. py:method:: garden.Pot.stir()")
+@pytest.mark.parametrize("package", ["kitchen", "garden"])
+def test_an_entry_without_a_module_gets_examples_only_from_a_documented_package(sphinx, package):
+    text = sphinx(f".. py:method:: Pot.stir()\n\n.. py:function:: {package}.boil()")
+    assert ("Mined examples" in text) == (package == "kitchen")
 
 
 def test_a_directive_names_its_api_and_replaces_the_automatic_examples(sphinx):
