@@ -47,8 +47,8 @@ class Scorer(Protocol):
 def bags(items: Iterable[Iterable[Hashable]]) -> Sparse:
     """A row of counts for each sequence of terms. A spare column keeps the matrix from being empty."""
     counters = [Counter(map(str, terms)) for terms in items]
-    counts = sparse.csr_array(DictVectorizer(dtype=np.float32, sort=False).fit_transform(counters))
-    counts.resize((counts.shape[0], counts.shape[1] + 1))
+    counts: Sparse = sparse.csr_array(DictVectorizer(dtype=np.float32, sort=False).fit_transform([*counters, {"": 1}]))
+    counts = counts[:-1]
     counts.sort_indices()
     return counts
 

@@ -50,7 +50,7 @@ def test_examples_follow_each_docstring_and_copy_as_they_read(mkdocs, project, c
         listing.get_by_title("Copy to clipboard").click()
         expect(page.get_by_text("Copied to clipboard").first).to_be_visible()
         copied = page.evaluate("navigator.clipboard.readText()")
-        assert copied.split("\n") == listing.locator(".apimine-line").all_text_contents()
+        assert copied.split("\n") == listing.locator(".apimine-row").all_text_contents()
         assert ATTACK in copied
         assert page.evaluate("window.hacked") is None
 

@@ -325,7 +325,10 @@ def _as_arguments(variables: str) -> str:
 def _type_arguments(type: str) -> list[str]:
     """`["A", "List<B>"]` for `Map<? extends A, List<B>>`."""
     arguments = headers.typed(type)[1].arguments or (headers.Written("?"),)
-    return [_spelt(each.arguments[0] if each.name == "extends" and each.arguments else each, is_outermost=True) for each in arguments]
+    return [
+        _spelt(each.arguments[0] if each.name == "extends" and each.arguments else each, is_outermost=True)
+        for each in arguments
+    ]
 
 
 def _spelt(type: headers.Written, is_outermost: bool = False) -> str:
