@@ -1,4 +1,4 @@
-"""What is fitted on what, and tested on what."""
+"""The experiments of `eval clones`: training, development and test pairs for each language and across languages."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations, permutations

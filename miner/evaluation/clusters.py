@@ -27,7 +27,7 @@ class Result(NamedTuple):
 
 
 def scopes_by_api(scope: Scope) -> Callable[[str], Scope]:
-    """A corpus folder that holds `<API>.jsonl` stands for that file."""
+    """Gives each API its scope. Where a corpus folder holds `<API>.jsonl`, only that file is mined for the API."""
     scopes: dict[tuple[str, ...], Scope] = {}  # shared, since a scope keeps its corpora open
 
     def scope_of(api: str) -> Scope:
@@ -86,7 +86,7 @@ def _result(labels: Labels, answers: dict[str, Answer | None]) -> Result:
 
 
 def _clusters_by_id(found: Answer) -> dict[str, Hashable]:
-    """Under every id that may name a use. An uncommon use is a cluster of its own."""
+    """Maps each way of writing a use's id to its pattern's number. An uncommon use is a cluster of its own."""
     clusters: dict[Location, Hashable] = {location: location for location in found.uncommon}
     for number, pattern in enumerate(found.patterns):
         clusters.update(dict.fromkeys(pattern.members, number))

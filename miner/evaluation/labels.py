@@ -1,4 +1,4 @@
-"""Uses of an API, sorted into usages by people."""
+"""Reads label files, which say for some uses of an API which group each belongs to."""
 
 import json
 import unicodedata
@@ -78,5 +78,5 @@ def _sheet_entries(file: Path, notes: list[str]) -> list[tuple[str, str, str]]:
 
 
 def plain(typed: str) -> str:
-    """Typed text without what makes no other answer: capitals, spacing and the way that letters are encoded."""
+    """Normalises case, spacing and Unicode form, so that typed answers can be compared."""
     return " ".join(unicodedata.normalize("NFKC", typed).casefold().split())

@@ -55,7 +55,7 @@ def feature_maps(graphs: Sequence[PropertyGraph], *, trace: bool = False) -> lis
     roles = hashes([*chain.from_iterable(graph.roles for graph in graphs)])[children]
     edge_offsets = CPU.offsets(np.bincount(parents, minlength=len(row)))
     tree = GraphBatch(offsets, labels, np.ones(len(row)), edge_offsets, children, roles)
-    valued = _valued(tree, graphs)
+    valued = _with_values(tree, graphs)
 
     def level(features: Features, number: int) -> Features:
         return features.keep_columns(features.levels == number)
@@ -72,8 +72,8 @@ def feature_maps(graphs: Sequence[PropertyGraph], *, trace: bool = False) -> lis
     ]
 
 
-def _valued(tree: GraphBatch, graphs: Sequence[PropertyGraph]) -> GraphBatch:
-    """Edges lead past a variable that has one value, and other variables are labelled by their first value."""
+def _with_values(tree: GraphBatch, graphs: Sequence[PropertyGraph]) -> GraphBatch:
+    """Inlines each variable that has one value. A variable with several is labelled by its first."""
     flows = [*chain.from_iterable(graph.flows for graph in graphs)]
     shifts = np.repeat(tree.node_offsets[:-1], np.array([len(graph.flows) for graph in graphs], np.int64))
     reads, first, counts = np.unique(

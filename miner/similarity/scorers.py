@@ -74,7 +74,7 @@ def side_by_side(parts: Sequence[Sparse]) -> Sparse:
 
 
 def products(left: Sparse, right: Sparse) -> Dense:
-    """Frequent columns go through a dense product."""
+    """`left @ right.T` as a dense array. Columns that are mostly filled are multiplied densely, which is faster."""
     is_frequent = document_frequencies(left) * document_frequencies(right) > left.shape[0] * right.shape[0] / 1000
     rare = (left[:, ~is_frequent] @ right[:, ~is_frequent].T).toarray()
     return np.asarray(rare + left[:, is_frequent].toarray() @ right[:, is_frequent].toarray().T)
@@ -153,7 +153,7 @@ class Embedded:
 
 
 def profiles(whitened: Whitened, pools: Sequence[Rows]) -> Embedded:
-    """Scores how far two snippets are like the same others in their pool.
+    """Second-order similarity: two snippets score high if they resemble the same other snippets.
 
     That correlation has much the same scale in any body of code, so a threshold carries over to another language.
     """
@@ -168,7 +168,7 @@ def profiles(whitened: Whitened, pools: Sequence[Rows]) -> Embedded:
 
 
 def classes(parts: Sequence[Sparse], training: Labelled) -> Embedded:
-    """Scores the chance that two snippets do the same one of a few jobs, which are inferred from the pairs.
+    """A latent-class model: the probability that two snippets are in the same one of a few learnt families.
 
     It suits data whose clones fall into a few large families that also occur in training.
     """

@@ -22,7 +22,7 @@ _SPOKEN = {"y": 0, "yes": 0, "true": 0, "n": 1, "no": 1, "false": 1}
 
 
 class Observation(NamedTuple):
-    """One question to one participant, answered or not."""
+    """One participant's answer to one question, which may be missing."""
 
     participant: str
     question: str
@@ -56,7 +56,7 @@ def clean(submissions: Sequence[Submission], key: Key, has_consent: bool, proble
         elif not any(submission.answers.values()):
             problems.append(Problem("blank", submission.file, "not counted: it holds no answer"))
         else:
-            by_person[submission.participant].append(_understood(submission, key, problems))
+            by_person[submission.participant].append(_validated(submission, key, problems))
     found = []
     for code, own in sorted(by_person.items()):
         chosen = merged(own, problems)
@@ -88,8 +88,8 @@ def _lookalike_groups(participant: Participant) -> Iterator[Problem]:
             yield Problem("note", f"{participant.code}, q{position}", text)
 
 
-def _understood(submission: Submission, key: Key, problems: list[Problem]) -> Submission:
-    """With only the valid answers, each in its one spelling."""
+def _validated(submission: Submission, key: Key, problems: list[Problem]) -> Submission:
+    """Drops invalid answers, and rewrites the others as the option's own text: `4` becomes `Useful`."""
     fields = {field.id: field for page in questionnaire(key, submission.form).pages for field in page.fields}
     answers = {}
     given = {question: typed for question, typed in submission.answers.items() if typed.strip()}

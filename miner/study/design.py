@@ -47,7 +47,7 @@ def turns(items: Mapping[str, Item], participant: int, seed: int) -> list[Turn]:
 
 
 def _swapped(items: Mapping[str, Item], participant: int, seed: int) -> set[str]:
-    """Half of the comparisons with each rival; the other half for the next participant."""
+    """The comparisons with sides exchanged: half of those against each tool. The next participant gets the rest."""
     by_rival: dict[str, list[str]] = {}
     for name, item in items.items():
         if item.task == "comparison":

@@ -1,4 +1,4 @@
-"""The whole function of any use, masked as an example's is."""
+"""Reads the function around each use, with secrets masked, for the tasks that show uses and not examples."""
 
 from collections.abc import Callable
 from functools import partial
@@ -16,7 +16,7 @@ from apimine.patterns.request import Request
 
 
 def functions(request: Request, scope: Scope, executor: Executor) -> dict[Location, Callable[[], Listing]]:
-    """By the first call of each usage. A function is read only when asked for."""
+    """A loader for each usage's function, keyed by the location of its first call."""
     found = find(Query.parse(request.api), scope, executor, _nothing, request.include_unresolved, [])
 
     def listing(usage: Usage[None]) -> Listing:

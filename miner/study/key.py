@@ -72,7 +72,7 @@ class Item(Struct):
 
 
 class Turn(Struct):
-    """An item in one participant's form. The nth is the question `q<n>`."""
+    """An item as one participant gets it. The nth in their form is the question `q<n>`."""
 
     item: str
     is_swapped: bool = False  # the second condition is side A

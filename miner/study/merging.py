@@ -1,4 +1,4 @@
-"""Makes one submission of the several files that one person returned."""
+"""Merges the response files of a participant who returned several."""
 
 from collections.abc import Sequence
 

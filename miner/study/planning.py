@@ -91,7 +91,7 @@ def plan(
 
 
 def _checked(settings: Settings, notes: list[str]) -> tuple[Settings, dict[str, Rival]]:
-    """The settings with their tasks in order and with names for folders; and the tools that those stand for."""
+    """Validates the settings, orders their tasks, and opens each `--against` folder as a `Rival`."""
     if not settings.apis and not settings.sample:
         raise ApimineError("name some APIs, or draw them with --sample N")
     if settings.prefix and not settings.sample:

@@ -14,6 +14,8 @@ _SUFFIXES = {".txt", *(suffix for language in LANGUAGES.values() for suffix in l
 
 
 class Rival:
+    """The tool that a study compares apimine with."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.name = folder.resolve().name
