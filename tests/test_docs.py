@@ -21,6 +21,7 @@ from click.testing import CliRunner
 import apimine
 from apimine import kernels
 from apimine.cli import COMMANDS, group
+from apimine.corpora.source import starter_list
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -127,6 +128,8 @@ class Reader:
         return self.execute(self.tool("bash"), "-o", "pipefail", "-c", line.replace("/shared/projects", "src"))
 
     def prepare(self, line):
+        if "add starter:java" in line:
+            line += "".join(f" {source}" for source in starter_list("java"))
         for name, tag in re.findall(r"github(?::|\.com/)([\w./-]+)#?(\S*)", line):
             self.tool("git")
             docs_world.publish_repository(self.folder, name, tag)

@@ -77,9 +77,12 @@ def _releases(job: Job) -> tuple[list[_Link], Version]:
     name = job.source.place.partition("/")[0]
     log = _pip(job, "index", "versions", "-vv", *["--pre"] * bool(job.source.version), name)
     latest = re.search(r"Available versions: ([^,\s]+)", log)
+    links = []
+    # Only pip's log names the files. It has left out those that are yanked or for another platform.
+    for url, version in re.findall(r"Found link (\S+?),? .*version: (\S+)", log):
+        with suppress(InvalidVersion):  # as in the names of some very old files
+            links.append(_Link(url, Version(version)))
     try:
-        # Only pip's log names the files. It has left out those that are yanked or for another platform.
-        links = [_Link(url, Version(text)) for url, text in re.findall(r"Found link (\S+?),? .*version: (\S+)", log)]
         return links, Version(job.source.version or (latest[1] if latest else ""))
     except InvalidVersion as error:
         raise CorpusError(f"{job.source}: {reason(error)}") from error

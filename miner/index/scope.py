@@ -14,6 +14,7 @@ from apimine.corpora.defaults import StrPath
 from apimine.corpora.files import digest, stamp_if_any
 from apimine.errors import ApimineError
 from apimine.languages import LANGUAGES
+from apimine.plural import first_few
 
 if TYPE_CHECKING:
     from apimine.index.view import View
@@ -114,7 +115,7 @@ class Scope:
         return list(dict.fromkeys(problems))
 
     def nothing(self, what: str) -> str:
-        names = ", ".join(corpus.name for corpus in self.corpora)
+        names = ", ".join(first_few([corpus.name for corpus in self.corpora]))
         return f"No {what} in {names}" if names else f"No {what}: there is no corpus to search"
 
     def wants(self, file: "File") -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from apimine.patterns.answer import Answer, Frequency, Location, Pattern
+from apimine.plural import first_few
 from apimine.report import Options, code, wording
 from apimine.report.terminal import printable
 
@@ -18,7 +19,7 @@ def render(answer: Answer, options: Options) -> str:
 
 def _blocks(answer: Answer, options: Options) -> Iterator[str]:
     yield f"# {span(answer.api)}"
-    searched = f" Searched {', '.join(map(span, answer.corpora))}." if answer.corpora else ""
+    searched = f" Searched {', '.join(first_few([*map(span, answer.corpora)]))}." if answer.corpora else ""
     yield f"{wording.totals(answer)}.{searched}"
     yield from (f"> {notice}" for notice in wording.notices(answer))
     for number, pattern in enumerate(answer.patterns, 1):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from apimine.plural import counted
+from apimine.plural import counted, first_few
 from apimine.report import code, table, wording
 from apimine.report.json import example_data
 from apimine.report.terminal import BOLD, DIM, paint, printable
@@ -48,7 +48,9 @@ def render(results: Results, format: str, colour: bool = False, width: int = 100
 
 def _searched(results: Results, spell: Callable[[str], str] = str) -> list[str]:
     part = "functions" if results.request.functions else "uses"
-    return [spell(name) + f" (a sample of its {part})" * (name in results.sampled) for name in results.corpora]
+    return first_few(
+        [spell(name) + f" (a sample of its {part})" * (name in results.sampled) for name in results.corpora]
+    )
 
 
 def _data(result: ApiResult | FunctionResult) -> dict[str, Any]:

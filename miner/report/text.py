@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from apimine.patterns.answer import Answer, Location, Pattern
+from apimine.plural import first_few
 from apimine.report import Options, code, wording
 from apimine.report.terminal import BOLD, CYAN, DIM, GREEN, MAGENTA, YELLOW, paint, printable
 
@@ -61,7 +62,7 @@ class _Page:
         yield self._paint(api, BOLD) + first.removeprefix(api)
         yield from rest
         if answer.corpora:
-            yield from self._prose(["Searched", *_listed(answer.corpora)])
+            yield from self._prose(["Searched", *_listed(first_few(answer.corpora))])
         for notice in wording.notices(answer):
             yield from self._prose(_words(notice), style=YELLOW)
 

@@ -4,8 +4,9 @@ import pytest
 from corpora.storing import add, stored, update
 from corpora.trees import contents, zipped
 
-from apimine.corpora import manage, store
+from apimine.corpora import defaults, manage, store
 from apimine.corpora.base import CorpusError, Provenance
+from apimine.corpora.source import Source
 from apimine.corpora.sources.base import Progress
 
 
@@ -91,8 +92,13 @@ def test_maven_refusals(serve):
 def test_a_starter_list_keeps_what_it_could_fetch(serve, monkeypatch):
     site = serve()
     monkeypatch.setenv("APIMINE_MAVEN_URL", site.url)
-    group, artifact, version = str(manage.starter_list("java")[3]).split(":")[1:]
-    publish(site, version, {"A.java": ""}, f"{group.replace('.', '/')}/{artifact}")
-    statuses = [outcome.status for outcome in manage.add(["starter:java"], Progress())]
-    assert (statuses[3], set(statuses[:3] + statuses[4:])) == ("added", {"failed"})
-    assert [outcome.record.name for outcome in manage.remove(["starter:java"], Progress())] == [artifact]
+    listed = [Source("maven", f"org.acme:{name}", "1") for name in ("gone", "shop", "lost")]
+    for module in (manage, defaults):
+        monkeypatch.setattr(module, "starter_list", lambda language: listed)
+    publish(site, "1", {"A.java": ""})
+    assert "corpus add starter:java" in defaults.how_to_add("more", ["java"])
+    assert [outcome.status for outcome in manage.add(["starter:java"], Progress())] == ["failed", "added", "failed"]
+    assert "corpus add SOURCE" in defaults.how_to_add("more", ["java"])
+    add(".")
+    assert [corpus.name for corpus in defaults.choose(["starter:java"])] == ["shop"]
+    assert [outcome.record.name for outcome in manage.remove(["starter:java"], Progress())] == ["shop"]

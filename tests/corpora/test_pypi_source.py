@@ -91,7 +91,7 @@ def test_one_folder_of_a_source_archive(index):
         "doc/b.py": "",
     }
     archive = tarred({f"shop-1.0/{name}": text for name, text in files.items()})
-    index.offer(wheel("1.0") | {"shop-1.0.tar.gz": archive})
+    index.offer(wheel("1.0") | {"shop-1.0.tar.gz": archive, "shop-0.1.linux-x86_64.tar.gz": b""})
     record = add("pypi:Shop/doc/Demos")
     assert (record.name, record.source) == ("shop-doc-Demos", "pypi:shop/doc/Demos")
     (corpus,) = stored()

@@ -174,10 +174,10 @@ def test_bad_sources_are_refused_without_repeating_a_secret(text):
     assert "secret" not in str(caught.value)
 
 
-@pytest.mark.parametrize(("language", "kind"), [("java", "maven"), ("python", "pypi")])
-def test_starter_lists(language, kind):
+@pytest.mark.parametrize(("language", "kinds"), [("java", {"git", "maven"}), ("python", {"pypi"})])
+def test_starter_lists(language, kinds):
     sources = starter_list(language)
-    assert {source.kind for source in sources} == {kind}
+    assert {source.kind for source in sources} == kinds
     assert len({source.default_name for source in sources}) == len(sources) > 15
 
 
