@@ -62,7 +62,7 @@ def widely_used(scope):
     uses, projects = Counter(), defaultdict(set)
     with closing(Executor()) as executor:
         for _, _, file, calls in calls_in(scope, executor, "", True, Tally(), [scope.view(scope.language)]):
-            for call in (call for call in calls if call.is_resolved and not call.is_internal):
+            for call in (use.target for *_, use in calls if use.is_resolved and not use.is_internal):
                 uses[call.api] += 1
                 projects[call.api].add(file.project)
     return {api for api in uses if uses[api] in DRAWN_USES and len(projects[api]) >= FEWEST_PROJECTS}

@@ -67,7 +67,7 @@ def draw_drafts(found, folder, labels):
     ]
     texts, records = [], []
     for candidate, request in {id(pair[0]): pair for pair in drawn}.values():
-        occurrence, count = found.search.occurrence(candidate.usage), len(records)
+        occurrence, count = found.reader.occurrence(candidate.usage), len(records)
         for name, draft, traits in choice.drafts(occurrence, slice_of(occurrence), request):
             if score("draft", {**candidate.traits, **traits}) < HOPELESS and chance.random() < 0.8:
                 continue

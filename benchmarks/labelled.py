@@ -6,13 +6,12 @@ from contextlib import closing
 from pathlib import Path
 
 from apimine.index.executor import Executor
-from apimine.index.gathering import gather, unpack
+from apimine.index.locating import locate
 from apimine.index.query import Matcher, Query
 from apimine.index.scope import Scope
-from apimine.index.uses import Search
+from apimine.index.uses import Findings, UseReader, describe_uses
 from apimine.index.view import deep_recursion
-from apimine.patterns.finding import Found, find
-from apimine.site.census import Census
+from apimine.patterns.finding import Found
 
 LABELS = Path(__file__).parent / "labels"
 CORPORA = ("java-libraries", "java-applications", "python-libraries", "python-applications")
@@ -42,16 +41,10 @@ def use_ids(usage):
 
 
 def found_in(scope, apis, describe):
-    """The uses of each API. Methods and functions are found in one pass, as for a site; classes need a query each."""
+    """The uses of each API, found in one pass as for a site."""
     with closing(Executor()) as executor, deep_recursion():
         view = scope.view(scope.language)
-        matchers = {api: Matcher.of(Query(api), view.workspace.lookup) for api in apis}
-        members = [matcher for matcher in matchers.values() if not matcher.is_class]
-        located = Census.take(scope, executor, ()).callers[view.language].locate(members)
-        parcels, _ = gather(view, list(located.values()), describe, executor)
-        for api, matcher in matchers.items():
-            if matcher.is_class:
-                yield find(Query(api), scope, executor, describe, False, [])
-            else:
-                search = Search(view, matcher, describe)
-                yield Found(api, search, search.in_order(unpack(parcels.pop(api)).usages[api]), 0, 0)
+        matchers = [Matcher.of(Query(api), view.workspace.lookup) for api in apis]
+        pickles = describe_uses(view, locate(view, matchers, scope.wants, executor), describe, executor)
+        for api, matcher in zip(apis, matchers, strict=True):
+            yield Found.of(api, UseReader(view, matcher), Findings.of(pickles.pop(0)), 0)

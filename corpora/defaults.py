@@ -16,7 +16,7 @@ from apimine.corpora.local import open_corpus
 from apimine.corpora.settings import current_project, declared
 from apimine.corpora.source import starter_list
 from apimine.corpora.store import Record
-from apimine.corpora.views import Guarded, Unavailable, View
+from apimine.corpora.views import Guarded, Installed, Unavailable, View
 
 StrPath = str | os.PathLike[str]
 
@@ -106,15 +106,15 @@ def built_in(python: StrPath | None, cwd: Path) -> list[Corpus]:
             corpora.append(View(SourcesJars(project, with_sources), "java"))
     if jdk := find_jdk():
         name = f"JDK {jdk.version}".strip()
-        corpora.append(View(open_corpus(jdk.sources, name), "java", Provenance(name)))
+        corpora.append(Installed(open_corpus(jdk.sources, name), "java", Provenance(name)))
     if found := find_python(python, project, cwd):
         prefix = f"Python {found.version}".strip()
         if found.stdlib:
             name = f"{prefix} standard library"
             stdlib = Folder(found.stdlib, name, skip=_NOT_STDLIB)
-            corpora.append(View(stdlib, "python", Provenance(name, licence="PSF-2.0")))
+            corpora.append(Installed(stdlib, "python", Provenance(name, licence="PSF-2.0")))
         for number, site in enumerate(found.site_packages, 1):
-            corpora.append(View(Folder(site, f"{prefix} site-packages" + f" {number}" * (number > 1)), "python"))
+            corpora.append(Installed(Folder(site, f"{prefix} site-packages" + f" {number}" * (number > 1)), "python"))
     return corpora
 
 

@@ -70,10 +70,20 @@ def file_stamp(path: str | os.PathLike[str]) -> str:
 
 
 def stamp_if_any(path: str) -> str:
+    """That of a folder changes with the names in it, but not when Python adds its bytecode."""
     try:
-        return file_stamp(path)
-    except CorpusError:
+        return digest(sorted({*os.listdir(path)} - {"__pycache__"})) if os.path.isdir(path) else file_stamp(path)
+    except (CorpusError, OSError):
         return ""
+
+
+def tree_stamps(paths: Iterable[Path]) -> dict[str, str]:
+    """Of these files and folders, and of all that is in the folders."""
+    return {name: stamp_if_any(name) for path in paths for name in map(str, (path, *sorted(path.rglob("*"))))}
+
+
+def are_unchanged(stamps: dict[str, str]) -> bool:
+    return all(stamp_if_any(path) == stamp for path, stamp in stamps.items())
 
 
 def digest(*parts: object) -> str:

@@ -1,8 +1,11 @@
 """Source bytes to text, whatever their encoding and line ends."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 from functools import lru_cache
+
+_FEW_WORDS = 12  # for more, splitting the text once is quicker than searching it for each
+_NAME_BYTES = bytes(byte if re.match(rb"[\w$]", bytes([byte])) else 32 for byte in range(256))
 
 
 def decode(raw: bytes) -> str:
@@ -25,9 +28,13 @@ def to_utf8(raw: bytes) -> bytes:
     return decode(raw).encode()
 
 
-def contains(raw: bytes, words: Iterable[str]) -> bool:
+def contains(raw: bytes, words: Collection[str]) -> bool:
     """Whether the text may hold one of the words. Decodes only to look for a word that is not ASCII."""
     wide = b"\0" in raw
+    if len(words) > _FEW_WORDS and not wide:
+        plain, words = _split_by_alphabet(frozenset(words))
+        if not plain.isdisjoint(raw.translate(_NAME_BYTES).split()):
+            return True
     for word in words:
         if not word.isascii():
             found = (wide or not raw.isascii()) and word in decode(raw)
@@ -39,6 +46,13 @@ def contains(raw: bytes, words: Iterable[str]) -> bool:
         if found:
             return True
     return False
+
+
+@lru_cache(maxsize=16)
+def _split_by_alphabet(words: frozenset[str]) -> tuple[set[bytes], list[str]]:
+    """The ASCII ones, also after the letter of a notebook's escape; and the others."""
+    plain = {f"{escape}{word}".encode() for word in words if word.isascii() for escape in ("", "n", "t")}
+    return plain, [word for word in words if not word.isascii()]
 
 
 def has_word(text: bytes, word: bytes) -> bool:

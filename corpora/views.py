@@ -19,6 +19,7 @@ class View(Corpus):
         self.holds_snippets = inner.holds_snippets
         self.is_current_project = inner.is_current_project
         self.folder = inner.folder if language is None else None
+        self.is_installed = inner.is_installed
         self._inner = inner
         self._language = language
         self._origin = origin
@@ -63,6 +64,14 @@ class View(Corpus):
 
     def _covers(self, language: str) -> bool:
         return self._language in (None, language.lower())
+
+
+class Installed(View):
+    """The JDK, or a part of the Python environment."""
+
+    def __init__(self, inner: Corpus, language: str, origin: Provenance | None = None) -> None:
+        super().__init__(inner, language, origin)
+        self.is_installed = True
 
 
 class Guarded(View):

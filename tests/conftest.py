@@ -45,6 +45,12 @@ def no_defaults(tmp_path_factory, monkeypatch):
     monkeypatch.chdir(empty)
 
 
+@pytest.fixture(autouse=True)
+def prefilters(monkeypatch):
+    """Test corpora are so small that a query would just index them, and never try its prefilter."""
+    monkeypatch.setattr("apimine.index.locating._SMALL_BYTES", 0)
+
+
 @pytest.fixture(scope="session")
 def tool(request):
     """Finds a program that a test needs, or skips the test."""

@@ -15,7 +15,7 @@ from apimine.examples.ranking import score
 from apimine.examples.writing import Draft, finished, write
 from apimine.groum.graph import Node
 from apimine.groum.usages import Occurrence
-from apimine.index.uses import Search, Usage
+from apimine.index.uses import Usage, UseReader
 from apimine.usage.roles import WORD_ROLES, Role, Subject
 from apimine.usage.slicer import call_of, slice_of
 from apimine.usage.slices import Slice
@@ -79,7 +79,7 @@ def finalists(candidates: Sequence[Candidate]) -> list[int]:
     return sorted(ranked, key=lambda position: is_repeat[position] - scores[position])[:FINALISTS]
 
 
-def best_example(search: Search[Any], request: ExampleRequest) -> Chosen | None:
+def best_example(reader: UseReader, request: ExampleRequest) -> Chosen | None:
     """None if no candidate can be made into an example."""
     ranked: list[_Ranked] = []
     for position, candidate in enumerate(request.candidates):
@@ -87,7 +87,7 @@ def best_example(search: Search[Any], request: ExampleRequest) -> Chosen | None:
         if any(entry.total > forecast + HEADROOM for entry in ranked):
             continue
         with unless_it_fails(candidate):
-            occurrence = search.occurrence(candidate.usage)
+            occurrence = reader.occurrence(candidate.usage)
             sliced, known = slice_of(occurrence), {**traits.first_look(occurrence)._asdict(), **candidate.traits}
             for _, draft, found in drafts(occurrence, sliced, request):
                 total = score("draft", known | found) + candidate.preference + _policy(found)

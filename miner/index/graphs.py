@@ -73,7 +73,7 @@ def _functions(view: View, file: File) -> tuple[list[_Placed], int]:
     """A file's functions in order, and how many more were skipped."""
     code, unit = view.text(file), Unit([], 0)
     with view.attempt(file), deep_recursion():
-        unit = view.workspace.analyse(file)
+        unit = view.partition(file).workspace.analyse(file)
     positions, placed = Positions(code), []
     for function in sorted(unit.functions, key=lambda function: function.start):
         first = positions.at(function.start)[0]

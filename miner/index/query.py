@@ -3,15 +3,18 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 from apimine.errors import ApimineError
-from apimine.groum.form import Call
+from apimine.groum.form import Call, Function, Target
 from apimine.languages.base import Declared
 
 UNRESOLVED = ""  # stands for the API of a call whose receiver's type is unknown
 MAX_LENGTH = 1000
 
 _INITIALISERS = ("<init>", "__init__")  # other spellings of `new`
+CONSTRUCTIONS = ("new", *_INITIALISERS)
 _NAME = r"[^\W\d]\w*"
 _QUERY = re.compile(rf"(?P<new>new\s+)?(?P<name>{_NAME}(?:\.{_NAME})*)\s*(?:\((?P<parameters>[^()]*)\))?;?")
 
@@ -66,9 +69,34 @@ def ends_with(qualified: str, name: str) -> bool:
     return qualified == name or qualified.endswith("." + name)
 
 
-def has_receiver(call: Call) -> bool:
-    """A variable that is called, as in `write(text)`, is no object with a method of that name."""
-    return call.receiver is not None and call.receiver.end <= call.at
+class Use(NamedTuple):
+    """All that a query needs to know of a call. The index stores these."""
+
+    target: Target
+    has_receiver: bool  # a variable that is called, as in `write(text)`, is no object with a method of that name
+    is_reference: bool
+    arguments: int  # counted only where the target is unknown
+    is_internal: bool = False  # inside the class or module that has the API; set only in the index
+
+    @property
+    def is_resolved(self) -> bool:
+        return bool(self.target.owner) and self.target.origin != "unknown"
+
+
+def use_of(call: Call) -> Use:
+    target, receiver = call.target, call.receiver
+    arguments = len(call.arguments) if target.origin == "unknown" else 0
+    return Use(target, receiver is not None and receiver.end <= call.at, call.is_reference, arguments)
+
+
+def is_inside(function: Function, owners: Sequence[str]) -> bool:
+    """Whether the function belongs to one of these classes or modules, or to a class in it. A submodule is outside."""
+    for owner in owners:
+        if owner and function.owner.startswith(owner):
+            rest = function.owner[len(owner) :]
+            if not rest or (rest[0] == "." and rest[1:].lstrip("_")[:1].isupper()):
+                return True
+    return False
 
 
 @dataclass(frozen=True)
@@ -79,6 +107,7 @@ class Matcher:
     declared: frozenset[str]  # what the front end takes the name to mean
     is_class: bool
     is_function: bool = False  # of a module, so that no call on an object can be it
+    include_unresolved: bool = False
 
     @classmethod
     def of(cls, query: Query, lookup: Callable[[str], Sequence[Declared]]) -> "Matcher":
@@ -96,13 +125,52 @@ class Matcher:
         names = [name.removesuffix(".new") for name in (self.query.name, *self.declared)]
         return {name.rpartition(".")[2] for name in names}
 
-    @property
+    @cached_property
     def called_names(self) -> set[str]:
         """A call of a member that the query reaches has a target of one of these names."""
         names = {name.rpartition(".")[2] for name in (self.query.name, *self.declared)}
         return names.union(_INITIALISERS) if self.query.member == "new" else names
 
-    def match(self, call: Call) -> str | None:
+    @property
+    def names(self) -> frozenset[str]:
+        """The APIs that a prefilter must keep; none if it must keep every namesake."""
+        return frozenset(() if self.include_unresolved and not self.is_class else {*self.declared, self.query.name})
+
+    @property
+    def identity(self) -> object:
+        """The same in every process."""
+        return self.query, sorted(self.declared), self.include_unresolved
+
+    def concerns(self, target: Target) -> bool:
+        """A quick test that every use and every namesake passes."""
+        if self.is_class and self._first((target.owner, *target.supertypes), ""):
+            return True
+        return target.name in self.called_names
+
+    def takes(self, api: str | None) -> bool:
+        """Whether a result of `match` counts as a use."""
+        return api is not None and (api != UNRESOLVED or self.include_unresolved)
+
+    def is_namesake(self, call: Use) -> bool:
+        """Whether a call that does not match is worth suggesting. Prefilters drop the others."""
+        target = call.target
+        if self.is_function or target.name != self.query.member:
+            return False
+        return target.name != "new" or target.owner.rpartition(".")[2] in self.words
+
+    def spelt(self, target: Target) -> str:
+        """With its overload, if the query has one."""
+        is_plain = target.parameters is None or not self.query.overload
+        return target.api if is_plain else f"{target.api}({', '.join(target.parameters or ())})"
+
+    def is_internal(self, api: str, function: Function, target: Target) -> bool:
+        """Whether a call of the API is part of the API's own code, and so no use of it."""
+        owner = api if self.is_class else api.rpartition(".")[0]
+        # On a subtype, the member may be declared by a client's override.
+        is_own_member = self.is_function or target.owner == owner
+        return is_inside(function, (owner, target.declared_in) if is_own_member else (owner,))
+
+    def match(self, call: Use) -> str | None:
         """The API, `UNRESOLVED`, or None for a call of something else."""
         target = call.target
         if self.is_class:
@@ -118,9 +186,9 @@ class Matcher:
         found = self._first((target.owner, *target.supertypes), "." + target.name)
         return found or (UNRESOLVED if self._may_be(call) else None)
 
-    def is_in_doubt(self, call: Call) -> bool:
+    def is_in_doubt(self, call: Use) -> bool:
         """Whether an unresolved call counts as left out, in a file whose imports are all there."""
-        return not self.is_function and (has_receiver(call) or bool(call.target.owner))
+        return not self.is_function and (call.has_receiver or bool(call.target.owner))
 
     def _first(self, owners: Sequence[str], member: str) -> str | None:
         for owner in filter(None, owners):
@@ -130,21 +198,21 @@ class Matcher:
                 return api
         return None
 
-    def _may_be(self, call: Call) -> bool:
+    def _may_be(self, call: Use) -> bool:
         target = call.target
         if not target.owner:
             return True
         if target.origin != "unknown":
             return False
-        if not has_receiver(call):  # a static call or a construction names its class
+        if not call.has_receiver:  # a static call or a construction names its class
             return ends_with(self.query.name, target.api)
         # Any unknown class may extend another unknown one; of a known class, only one named after it is likely to.
         return not self.declared or target.owner.endswith(self.query.owner.rpartition(".")[2])
 
-    def _has_parameters(self, call: Call) -> bool:
+    def _has_parameters(self, call: Use) -> bool:
         wanted, actual = self.query.parameters, call.target.parameters
         if wanted is None:
             return True
         if actual is None:
-            return call.target.origin == "unknown" and len(call.arguments) == len(wanted)
+            return call.target.origin == "unknown" and call.arguments == len(wanted)
         return len(actual) == len(wanted) and all(map(ends_with, actual, wanted))

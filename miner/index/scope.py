@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from apimine.corpora import defaults
 from apimine.corpora.base import Corpus, Problem, Survey
 from apimine.corpora.defaults import StrPath
-from apimine.corpora.files import digest, stamp_if_any
+from apimine.corpora.files import digest, tree_stamps
 from apimine.errors import ApimineError
 from apimine.languages import LANGUAGES
 from apimine.plural import first_few
@@ -49,6 +49,8 @@ class Scope:
     python: StrPath | None = None
     use_sample: bool = False
     _views: "dict[str, View]" = field(default_factory=dict, init=False, repr=False, compare=False)
+    # The stamps of what has been read outside the corpora, which the fingerprint cannot know beforehand.
+    consulted: dict[str, str] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         if self.language not in (None, *LANGUAGES):
@@ -89,7 +91,8 @@ class Scope:
 
         if language not in self._views:
             listings = [survey.listing(language) for survey in self._surveys]
-            self._views[language] = View(self.corpora, listings, language, Environment(*self.signatures))
+            environment = Environment(*self.signatures, self.consulted)
+            self._views[language] = View(self.corpora, listings, language, environment)
         return self._views[language]
 
     def views(self) -> "list[View]":
@@ -129,28 +132,13 @@ class Scope:
         """Differs whenever anything that an answer depends on does."""
         files = [survey.fingerprint for survey in self._surveys]
         filters = self.languages, list(self.include), list(self.exclude), self.tests
-        return digest(files, filters, signatures_stamp(*self.signatures))
-
-    def consulted(self) -> dict[str, str]:
-        """The stamps of what has been read outside the corpora, which the fingerprint cannot know beforehand."""
-        return {path: stamp for view in self._views.values() for path, stamp in view.environment.consulted.items()}
-
-
-def are_unchanged(stamps: dict[str, str], current: Callable[[str], str] = stamp_if_any) -> bool:
-    return all(current(path) == stamp for path, stamp in stamps.items())
+        return digest(files, filters, self.signatures, tree_stamps(self.signatures[0]))
 
 
 def problem_notes(problems: Sequence[Problem]) -> list[str]:
     notes = [f"left out {problem.source}: {problem.reason}" for problem in problems[:_NAMED_PROBLEMS]]
     more = len(problems) - _NAMED_PROBLEMS
     return [*notes, f"left out {more:,} more that could not be read"] if more > 0 else notes
-
-
-def signatures_stamp(classpath: Sequence[Path], python_path: Sequence[Path]) -> list[tuple[str, int, int]]:
-    """Changes with any jar or class file, and with any Python package installed or removed."""
-    jars = [path for entry in classpath for path in (entry, *sorted(entry.rglob("*")))]
-    found = [(path, path.stat()) for path in (*jars, *python_path) if path.exists()]
-    return [(str(path), status.st_mtime_ns, status.st_size) for path, status in found]
 
 
 @cache

@@ -7,7 +7,7 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from contextlib import closing, nullcontext, suppress
 from functools import cache
 from hashlib import blake2b
@@ -22,6 +22,7 @@ KEPT_DAYS = 30  # a cache that no command has opened for so long is deleted
 KEPT_BUILDS = 2  # of one corpus, so that two installed versions can take turns
 _BUSY_SECONDS = 20
 _JOINT = "index-joint-"  # starts the name of a file whose values come from several corpora
+_DELETE = "DELETE FROM cache WHERE shelf = ? AND key = ?"
 # Any other error is the file's fault.
 _CIRCUMSTANCES = frozenset({
     sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN,
@@ -36,6 +37,10 @@ def content_digest(content: bytes) -> bytes:
 def pack(value: bytes) -> bytes:
     """Separate from `put`, so that workers can do it."""
     return isal_zlib.compress(value, 1)
+
+
+def unpack(packed: bytes) -> bytes:
+    return isal_zlib.decompress(packed)
 
 
 def forget(location: str) -> None:
@@ -66,10 +71,10 @@ def _build() -> str:
 class Store:
     """Values are grouped on shelves. No connection is shared, so a store may cross forks and threads."""
 
-    def __init__(self, *locations: str) -> None:
-        """Name every corpus whose code the values can hold, so that `forget` finds them."""
+    def __init__(self, *locations: str, variant: object = None) -> None:
+        """Name every corpus whose code the values can hold, so that `forget` finds them. Each variant has a file."""
         self._kept: dict[tuple[int, int], sqlite3.Connection] = {}  # by process and thread
-        self._prefix = _prefix(*locations)
+        self._prefix = f"{_prefix(*locations)}{digest(variant)[:8]}-"
         self.path = cache_dir() / f"{self._prefix}{_build()}.sqlite"
         self.failure = ""  # why it cannot be written
         with suppress(OSError):
@@ -103,7 +108,7 @@ class Store:
                 query = "SELECT CAST(value AS BLOB), checksum FROM cache WHERE shelf = ? AND key = ?"
                 row = connection.execute(query, (shelf, key)).fetchone()
                 if row and row[0] and row[1] == _checksum(shelf, key, row[0]):
-                    found[key] = isal_zlib.decompress(row[0])
+                    found[key] = unpack(row[0])
 
         if os.path.exists(self.path):
             self._attempt(read)
@@ -123,7 +128,16 @@ class Store:
 
     def drop(self, shelf: str, keys: Iterable[str]) -> None:
         if rows := [(shelf, key) for key in keys]:
-            self._write(lambda connection: connection.executemany("DELETE FROM cache WHERE shelf=? AND key=?", rows))
+            self._write(lambda connection: connection.executemany(_DELETE, rows))
+
+    def keep(self, shelf: str, keys: Container[str]) -> None:
+        """Drops all other values of the shelf."""
+
+        def drop_others(connection: sqlite3.Connection) -> None:
+            stored = connection.execute("SELECT shelf, key FROM cache WHERE shelf = ?", (shelf,)).fetchall()
+            connection.executemany(_DELETE, [row for row in stored if row[1] not in keys])
+
+        self._write(drop_others)
 
     def _write(self, change: Callable[[sqlite3.Connection], object]) -> None:
         def transact(connection: sqlite3.Connection) -> None:

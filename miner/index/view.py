@@ -1,32 +1,34 @@
 """The corpora as one language sees them."""
 
-import marshal
 import os
 import sys
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from typing import Any
 from weakref import WeakValueDictionary
 
-from apimine.corpora.base import Corpus, CorpusError, Entry, FileListing, Problem, Provenance
-from apimine.corpora.overlap import without_overlap
-from apimine.corpora.text import contains, has_word, to_utf8
-from apimine.errors import ApimineError, SourcesChangedError
-from apimine.index.catalog import Catalog, FileRecord
+from apimine.corpora.base import Corpus, FileListing, Problem, Provenance
+from apimine.errors import SourcesChangedError
+from apimine.groum.builder import build
+from apimine.groum.form import Function
+from apimine.groum.graph import Groum
+from apimine.index.files import SourceFiles
+from apimine.index.partition import Partition, groups
 from apimine.index.store import content_digest
-from apimine.languages import LANGUAGES, front_end
+from apimine.languages import LANGUAGES
 from apimine.languages.base import Environment, File, Workspace
 
 RECURSION_LIMIT = 30_000  # real syntax trees nest 3,000 deep, at several Python frames a level
 _KEPT_ORIGINS = 1 << 14
+_KEPT_DETAIL = 3_000_000  # bytes of source whose detailed analysis is kept
 
 _open: dict[str, "View"] = {}  # this process's views, so that a worker opens each one once
 _in_use: "WeakValueDictionary[str, View]" = WeakValueDictionary()
 
 
-class View:
-    """The `Sources` of a front end. It reads the index where that is current, and the files elsewhere."""
+class View(SourceFiles):
+    """The files with their partitions. It is small when pickled, since a worker lists the files itself."""
 
     def __init__(
         self,
@@ -36,15 +38,14 @@ class View:
         environment: Environment,
         token: str = "",
     ) -> None:
-        self.corpora = corpora
-        self.listed = listings
-        self.listings = without_overlap(corpora, listings)
-        self.language = language
+        super().__init__(corpora, listings, language)
         self.environment = environment
-        self.unreadable: dict[File, str] = {}
-        self._declarations: dict[File, Any] = {}
-        self._verbatim: dict[File, bytes] = {}  # the digests of files that decoding has left as they were
-        self._last: tuple[File | None, bytes, bytes] = None, b"", b""  # the file decoded last, its bytes and its code
+        self._by_corpus: dict[int, Partition] = {}
+        found = [Partition(self, own, seen, environment, self._by_corpus) for own, seen in groups(corpora)]
+        self._by_corpus |= {corpus: partition for partition in found for corpus in partition.own}
+        self.partitions = [each for each in found if any(self.listings[corpus].entries for corpus in each.own)]
+        self._detailed: dict[tuple[File, int, int], tuple[Function, Groum]] = {}  # by file, checksum and offset
+        self._detailed_bytes = 0
         self._token = token or os.urandom(16).hex()
         _open[self._token] = _in_use[self._token] = self
         while len(_open) > 2 * len(LANGUAGES):
@@ -58,28 +59,20 @@ class View:
         """The files and bytes of each corpus. Unlike stamps, they are the same on every machine."""
         return [(len(entries), sum([entry.size for entry in entries])) for entries, _ in self.listings]
 
-    def file(self, corpus: int, path: str) -> File:
-        return File(corpus, path, self.corpora[corpus].project(path), self.corpora[corpus].holds_snippets)
+    def partition_of(self, corpus: int) -> Partition:
+        return self._by_corpus[corpus]
 
-    @cached_property
-    def files(self) -> list[File]:
-        return [
-            File(number, entry.path, corpus.project(entry.path), corpus.holds_snippets)
-            for number, corpus in enumerate(self.corpora)
-            for entry in self.listings[number].entries
-        ]
-
-    @cached_property
-    def _entries(self) -> list[dict[str, Entry]]:
-        return [{entry.path: entry for entry in listing.entries} for listing in self.listings]
-
-    @cached_property
-    def catalogs(self) -> list[Catalog]:
-        return [Catalog(corpus.location, self.language) for corpus in self.corpora]
+    def partition(self, file: File) -> Partition:
+        return self._by_corpus[file.corpus]
 
     @cached_property
     def workspace(self) -> Workspace:
-        return front_end(self.language).workspace(self, self.environment)
+        """For questions about names, over all the corpora. A file is analysed by its own partition's workspace."""
+        with_files = {corpus for corpus, (entries, _) in enumerate(self.listings) if entries}
+        for partition in self.partitions:
+            if with_files <= set(partition.seen) and partition.environment.classpath == self.environment.classpath:
+                return partition.workspace
+        return Partition(self, [], sorted(with_files), self.environment, self._by_corpus).workspace
 
     @cached_property
     def provenance(self) -> Callable[[str, str], Provenance]:
@@ -87,92 +80,34 @@ class View:
         corpora = {corpus.name: corpus for corpus in reversed(self.corpora)}
         return lru_cache(_KEPT_ORIGINS)(lambda corpus, path: corpora[corpus].provenance(path))
 
-    def size(self, file: File) -> int:
-        return self._entries[file.corpus][file.path].size
+    def indexed_content(self, file: File) -> bytes:
+        """The digest of the file that the index's offsets refer to; empty if it has none."""
+        manifest = self.partition(file).manifest
+        return manifest.rows[file].content if manifest.is_resolved(file) else b""
 
-    def record(self, file: File) -> FileRecord | None:
-        """The file's entry in the index, if that is current."""
-        record, entry = self.catalogs[file.corpus].record(file.path), self._entries[file.corpus].get(file.path)
-        return record if record and entry and record.stamp == entry.stamp else None
+    def expect(self, file: File, content: bytes) -> None:
+        if content and content_digest(self.raw(file)) != content:
+            raise SourcesChangedError(f"{file.path} changed while it was being read; try again")
 
-    def candidates(self, words: Collection[str]) -> list[File]:
-        """The files that the index does not rule out for holding one of the words."""
-        found, start = [], 0
-        for catalog, (entries, _) in zip(self.catalogs, self.listings, strict=True):
-            paths = {entry.path for entry in catalog.holding(entries, words)} if entries else ()
-            found += [file for file in self.files[start : start + len(entries)] if file.path in paths]
-            start += len(entries)
+    def detailed(self, file: File, checksum: int, offset: int) -> list[tuple[Function, Groum]]:
+        """The functions with a use at the offset. They are kept, since a good one is the example of many APIs."""
+        if kept := self._detailed.get((file, checksum, offset)):
+            return [kept]
+        functions = self.partition(file).workspace.around(file, [offset], detailed=True)
+        found = [(each, build(each)) for each in functions if any(call.at == offset for call in each.calls)]
+        # What is lowered of a script depends on the offset.
+        if len(found) == 1 and (function := found[0][0]).heading.kind not in ("script", "class"):
+            self._detailed_bytes += function.end - function.start
+            if self._detailed_bytes > _KEPT_DETAIL:
+                self._detailed, self._detailed_bytes = {}, 0
+            self._detailed |= {(file, checksum, call.at): found[0] for call in function.calls}
         return found
-
-    def raw(self, file: File) -> bytes:
-        try:
-            return self._last[1] if self._last[0] == file else self.corpora[file.corpus].read(file.path)
-        except CorpusError as error:
-            self.unreadable[file] = str(error).removeprefix(f"{self.corpora[file.corpus].location}/{file.path}: ")
-            return b""
-
-    def decode(self, file: File, raw: bytes) -> bytes:
-        if self._last[0] == file:
-            return self._last[2]
-        record = self.catalogs[file.corpus].record(file.path)
-        known = record.content if record and record.is_verbatim else self._verbatim.get(file)
-        is_verbatim = known and known == content_digest(raw)
-        try:
-            code = raw if is_verbatim or not raw else front_end(self.language).code(file.path, to_utf8(raw))
-        except ValueError as error:
-            self.unreadable[file] = str(error)
-            return b""
-        if not is_verbatim and code == raw:
-            self._verbatim[file] = content_digest(raw)
-        self._last = file, raw, code
-        return code
-
-    def text(self, file: File) -> bytes:
-        return self.decode(file, self.raw(file))
-
-    def may_hold(self, file: File, words: Collection[str]) -> bool:
-        """Decodes nothing. A file that cannot be read may hold anything."""
-        return contains(self.raw(file), words) or self.unreadable.pop(file, None) is not None
-
-    def text_with(self, file: File, words: Collection[str]) -> bytes:
-        """The file's code if it holds one of the words, else nothing. Other files are not even decoded."""
-        raw = self.raw(file)
-        if not contains(raw, words):
-            return b""
-        code = self.decode(file, raw)
-        return code if any(has_word(code, word.encode()) for word in words) else b""
-
-    def declarations(self, file: File) -> Any:
-        """Whatever has to be parsed for them joins the index, so that queries speed up the ones after them."""
-        if file not in self._declarations:
-            record, catalog = self.record(file), self.catalogs[file.corpus]
-            found = record and catalog.declarations(file.path, record.content)
-            if found is None:
-                raw = self.raw(file)
-                content = content_digest(raw)
-                if (found := catalog.declarations(file.path, content)) is None:
-                    found = front_end(self.language).declarations(file, self.decode(file, raw))
-                    catalog.learn(file.path, content, marshal.dumps(found))
-            self._declarations[file] = found
-        return self._declarations[file]
-
-    @contextmanager
-    def attempt(self, file: File) -> Iterator[None]:
-        """Mined code holds anything, so a failure costs only that file, which `finish` then reports."""
-        try:
-            yield
-        except (ApimineError, CorpusError, MemoryError):
-            raise
-        except RecursionError:
-            self.unreadable[file] = "it nests past the limit"
-        except Exception as error:
-            self.unreadable[file] = f"apimine failed on it with {error!r}"
 
     def finish(self, files: Sequence[File]) -> list[Problem]:
         """Ends a batch: stores what was learnt, and tells which of its files could not be read."""
-        for catalog in self.catalogs:
-            catalog.flush()
-        self._last = None, b"", b""
+        for partition in self.partitions:
+            partition.flush()
+        self.forget_latest()
         return [Problem(file.path, self.unreadable.pop(file)) for file in files if file in self.unreadable]
 
 

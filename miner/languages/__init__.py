@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 class Row(NamedTuple):
     suffixes: tuple[str, ...]  # `#!name` is for scripts; see `corpora/scripts.py`
     has_overloads: bool
+    has_classpath: bool  # else its libraries are on the Python path
     prelude: str  # the package or module whose names need no import
     library_depth: int  # how many steps of a package's name tell its library: `org.apache.commons`, `django`
     construction: str  # how a class's constructor is named to a reader
@@ -20,10 +21,18 @@ class Row(NamedTuple):
 
 
 LANGUAGES = {
-    "java": Row((".java", "#!java"), has_overloads=True, prelude="java.lang", library_depth=3, construction="new {}"),
+    "java": Row(
+        (".java", "#!java"),
+        has_overloads=True,
+        has_classpath=True,
+        prelude="java.lang",
+        library_depth=3,
+        construction="new {}",
+    ),
     "python": Row(
         (".py", ".pyi", ".pyw", ".ipynb", "#!python"),
         has_overloads=False,
+        has_classpath=False,
         prelude="builtins",
         library_depth=1,
         construction="{}()",

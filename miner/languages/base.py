@@ -1,6 +1,6 @@
 """What a front end offers to the rest, and what it may ask for."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
@@ -15,8 +15,34 @@ class File(NamedTuple):
     is_snippet: bool
 
 
-# From words to the files that hold one of them.
-Holding = Callable[[frozenset[str]], Sequence[File]]
+WHOLE_FILE = ""  # the path of a `Definition` that can affect any name, such as a star import
+EVERYWHERE = "*"  # a namespace that every file depends on
+
+
+class Definition(NamedTuple):
+    """One declaration, as far as the index needs it to tell what an edit affects."""
+
+    path: str  # dotted, from the top of its file: `Reader.read`
+    content: str  # differs whenever its meaning may
+    mentions: frozenset[str]  # the names that it is declared in terms of
+
+
+class Providers(NamedTuple):
+    """Prefilter: the names through which code can get an object of some class, or a function under another name."""
+
+    words: frozenset[str] = frozenset()  # one that only counts after a dot starts with it
+    classes: frozenset[str] = frozenset()  # qualified: the class, its subclasses, and others that hand it out unnamed
+    is_everywhere: bool = False  # code needs no name to get one, as with a string
+
+    @classmethod
+    def union(cls, parts: "Sequence[Providers]") -> "Providers":
+        words = frozenset[str]().union(*(part.words for part in parts))
+        classes = frozenset[str]().union(*(part.classes for part in parts))
+        return cls(words, classes, any(part.is_everywhere for part in parts))
+
+    @property
+    def bare_words(self) -> frozenset[str]:
+        return frozenset(word.lstrip(".") for word in self.words)
 
 
 class Sources(Protocol):
@@ -40,6 +66,8 @@ class Environment:
     python_path: tuple[Path, ...] = ()  # the import roots of the user's Python environment
     # The files and folders that a workspace has read there, with their stamps. What it found holds while these do.
     consulted: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
+    # Each namespace in which a workspace has looked for a name, after the namespace of the file that asked.
+    imports: set[tuple[str, str]] = field(default_factory=set, compare=False, repr=False)
 
 
 class Unit(NamedTuple):
@@ -87,12 +115,12 @@ class Workspace(Protocol):
         *,
         detailed: bool = False,
         apis: Collection[str] = (),
-        leads: Collection[str] = (),
+        providers: Providers | None = None,
     ) -> Unit:
         """Lowers a file's functions; with `words`, at least those that call something of such a name.
 
         For a construction the word is the class's simple name. With `apis`, the names asked for, only calls
-        that can be of those need count. For a class, `leads` are what `leads_to` gave.
+        that can be of those need count. For a class, its `providers` stand in for the words.
         """
 
     def around(self, file: File, offsets: Sequence[int], *, detailed: bool) -> list[Function]:
@@ -101,11 +129,11 @@ class Workspace(Protocol):
     def lookup(self, name: str) -> list[Declared]:
         """Everything known that a dotted name, qualified or not, can stand for."""
 
-    def leads_to(self, owner: str, holding: Holding) -> set[str]:
-        """The members and subclasses through which code can hold an `owner` without naming it.
+    def providers(self, file: File | None, apis: frozenset[str], known: Providers, fresh: frozenset[str]) -> Providers:
+        """Those that a file declares in terms of the `fresh` ones. None stands for all that is outside the corpora."""
 
-        For a function of a module, the result is the new names that files give it.
-        """
+    def namespace(self, file: File, declarations: Any) -> str:
+        """The package through which other files reach this one."""
 
     def documentation(self, api: str) -> list[Documentation]:
         """Of a qualified name."""
@@ -122,6 +150,9 @@ class Language(Protocol):
 
     def declarations(self, file: File, code: bytes) -> Any:
         """What other files need to know of this one, as data that `marshal` takes, free of positions."""
+
+    def definitions(self, file: File, declarations: Any) -> Iterator[Definition]:
+        """The same, one by one."""
 
     def describe(self, code: bytes, start: int, end: int) -> tuple[str, str]:
         """The summary in the doc comment of the function with that span, and the comments inside it."""

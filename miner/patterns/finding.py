@@ -1,15 +1,15 @@
 """From a query to the uses of exactly one API, or to the reason why there are none."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Generic
+from typing import Any, Generic, NamedTuple, Self
 
 from apimine.errors import AmbiguousQueryError, NoUsesError
-from apimine.groum.usages import Occurrence
 from apimine.index.executor import Executor
+from apimine.index.locating import Located
 from apimine.index.query import UNRESOLVED, Matcher, Query, ends_with
 from apimine.index.scope import Scope, problem_notes
-from apimine.index.uses import Description, Findings, Search, Usage
+from apimine.index.uses import Describe, Description, Findings, Usage, UseReader, find_usages
 from apimine.index.view import View
 from apimine.languages import LANGUAGES
 from apimine.patterns.hints import why_none
@@ -19,86 +19,96 @@ from apimine.plural import counted
 @dataclass
 class Found(Generic[Description]):
     api: str
-    search: Search[Description]
+    reader: UseReader
     usages: list[Usage[Description]]
     internal: int
     unresolved: int
+
+    @classmethod
+    def of(cls, api: str, reader: UseReader, findings: Findings[Description], unresolved: int) -> Self:
+        """`unresolved` counts the calls of that name whose receiver's type is unknown."""
+        matcher = reader.matcher
+        vague = [
+            usage
+            for name, found in findings.usages.items()
+            if name != api and (name == UNRESOLVED or ends_with(api, name))
+            for usage in found
+        ]
+        usages = reader.in_order(findings.usages.get(api, []) + (vague if matcher.include_unresolved else []))
+        unresolved = 0 if matcher.include_unresolved else unresolved + _count(vague)
+        return cls(api + matcher.query.overload, reader, usages, findings.internal[api], unresolved)
+
+
+class _Result(NamedTuple):
+    """Of one language."""
+
+    reader: UseReader
+    located: Located
+    findings: Findings[Any]
 
 
 def find(
     query: Query,
     scope: Scope,
     executor: Executor,
-    describe: Callable[[Occurrence], Description],
+    describe: Describe[Description],
     include_unresolved: bool,
     notes: list[str],
 ) -> Found[Description]:
     notes += problem_notes(scope.problems())
-    searches = [Search(view, _matcher(query, view), describe, include_unresolved) for view in scope.views()]
-    results: list[tuple[Search[Description], Findings[Description]]] = []
+    readers = [UseReader(view, _matcher(query, view, include_unresolved)) for view in scope.views()]
+    results = []
     # Where some language knows the name, or has it built in like `open`, the others' files need not be read.
-    knowing = [search for search in searches if search.matcher.declared]
-    for search in list(filter(_is_built_in, knowing)) or knowing or searches:
-        findings = search.run(executor, scope.wants)
-        notes += problem_notes(findings.problems)
-        if findings.skipped:
-            notes.append(
-                f"skipped {counted(findings.skipped, 'function')} with a syntax error or nesting past the limit"
-            )
-        results.append((search, findings))
-    api, search, findings = _choose(query, results, scope, executor)
-    vague = [
-        usage
-        for name, found in findings.usages.items()
-        if name != api and (name == UNRESOLVED or ends_with(api, name))
-        for usage in found
-    ]
-    usages = search.in_order(findings.usages.get(api, []) + (vague if include_unresolved else []))
-    unresolved = 0 if include_unresolved else findings.namesakes[UNRESOLVED] + _count(vague)
-    return Found(api + search.matcher.query.overload, search, usages, findings.internal[api], unresolved)
+    knowing = [reader for reader in readers if reader.matcher.declared]
+    for reader in list(filter(_is_built_in, knowing)) or knowing or readers:
+        located, findings = find_usages(reader.view, reader.matcher, describe, scope.wants, executor)
+        notes += problem_notes(located.problems)
+        if skipped := located.skipped + findings.skipped:
+            notes.append(f"skipped {counted(skipped, 'function')} with a syntax error or nesting past the limit")
+        results.append(_Result(reader, located, findings))
+    api, (reader, located, findings) = _choose(query, results, scope, executor)
+    return Found.of(api, reader, findings, located.namesakes[UNRESOLVED])
 
 
-def _choose(
-    query: Query, results: list[tuple[Search[Description], Findings[Description]]], scope: Scope, executor: Executor
-) -> tuple[str, Search[Description], Findings[Description]]:
-    choices = [(api, search, findings) for search, findings in results for api in _apis(search.matcher, findings)]
+def _choose(query: Query, results: list[_Result], scope: Scope, executor: Executor) -> tuple[str, _Result]:
+    choices = [(api, result) for result in results for api in _apis(result.reader.matcher, result.findings)]
     choices = [choice for choice in choices if choice[0] == query.name] or choices
     choices = [choice for choice in choices if "._" not in choice[0].rpartition(".")[0]] or choices  # pip._vendor.rich
     if len(choices) == 1:
         return choices[0]
     if not choices:
-        hints = [hint for search, findings in results for hint in why_none(search, findings, scope, executor)]
+        hints = [hint for result in results for hint in why_none(*result, scope, executor)]
         if not results:
             hints.append(
                 f"There is no {scope.kinds} source there; name some with `--corpus`. "
                 "Archives and `.jsonl` files inside a folder must be named one by one."
             )
-        elif not any(search.matcher.declared for search, _ in results):
+        elif not any(result.reader.matcher.declared for result in results):
             hints += [
                 f"{query} is known in {language.title()}, but there is no {language.title()} source there."
                 for language in scope.languages
                 if not (view := scope.view(language)).files and query.owner and view.workspace.lookup(query.name)
             ]
         raise NoUsesError(scope.nothing(f"use of {query}"), hints)
-    is_tie = len({api for api, _, _ in choices}) < len(choices)
+    is_tie = len({api for api, _ in choices}) < len(choices)
     counts = {
-        f"{api} --language {search.view.language}" if is_tie else api: _count(
+        f"{api} --language {reader.view.language}" if is_tie else api: _count(
             findings.usages.get(api) or findings.usages[UNRESOLVED]
         )
-        for api, search, findings in choices
+        for api, (reader, _, findings) in choices
     }
     raise AmbiguousQueryError(str(query), dict(sorted(counts.items(), key=lambda item: (-item[1], item[0]))))
 
 
-def _is_built_in(search: Search[Description]) -> bool:
-    matcher, prelude = search.matcher, LANGUAGES[search.view.language].prelude
+def _is_built_in(reader: UseReader) -> bool:
+    matcher, prelude = reader.matcher, LANGUAGES[reader.view.language].prelude
     return matcher.is_function and f"{prelude}.{matcher.query.name}" in matcher.declared
 
 
-def _matcher(query: Query, view: View) -> Matcher:
+def _matcher(query: Query, view: View, include_unresolved: bool) -> Matcher:
     if not LANGUAGES[view.language].has_overloads:
         query = replace(query, parameters=None)
-    return Matcher.of(query, view.workspace.lookup)
+    return replace(Matcher.of(query, view.workspace.lookup), include_unresolved=include_unresolved)
 
 
 def _apis(matcher: Matcher, findings: Findings[Description]) -> list[str]:

@@ -14,7 +14,7 @@ from apimine.examples.finished import FinishedExample, finished_example
 from apimine.examples.ranking import score, weights_of
 from apimine.index.executor import Executor
 from apimine.index.scope import is_test
-from apimine.index.uses import Search
+from apimine.index.uses import UseReader
 from apimine.patterns import titles
 from apimine.patterns.description import Described
 from apimine.patterns.finding import Found
@@ -81,7 +81,7 @@ def with_examples(
         jobs.append(
             (example_request(found.api, [candidates[at] for at in best], members[0].profile, maker), members[0].profile)
         )
-    outcomes = executor.map("Writing examples", partial(_make, found.search), jobs, start_workers=False)
+    outcomes = executor.map("Writing examples", partial(_make, found.reader), jobs, start_workers=False)
     groups = [
         Group(members, best[outcome.position], outcome)
         for members, best, outcome in zip(clusters, finalists, outcomes, strict=True)
@@ -99,7 +99,7 @@ def candidate_of(member: Member, found: Found[Described], is_first: bool = True)
         preference += weights_of("pattern")["worth of margin"] * typical["margin"]
     if is_test(usage.file):
         preference += choice.TEST_ONLY * (described.has_test_double + described.look.has_test_helper / 2)
-    preference += choice.OWN_PROJECT * found.search.view.corpora[usage.file.corpus].is_current_project
+    preference += choice.OWN_PROJECT * found.reader.view.corpora[usage.file.corpus].is_current_project
     return Candidate(usage, known, preference)
 
 
@@ -117,9 +117,9 @@ def example_request(api: str, candidates: Sequence[Candidate], profile: Profile 
     return ExampleRequest(api, candidates, profile.shared, [target for _, target in telling], maker)
 
 
-def _make(search: Search[Described], job: tuple[ExampleRequest, Profile | None]) -> Outcome | None:
+def _make(reader: UseReader, job: tuple[ExampleRequest, Profile | None]) -> Outcome | None:
     request, profile = job
-    chosen = choice.best_example(search, request)
+    chosen = choice.best_example(reader, request)
     return chosen and Outcome(chosen.position, chosen.traits, finished_example(chosen), titles.options(chosen, profile))
 
 

@@ -1,16 +1,18 @@
 """Why a query found little or nothing, and what to ask instead."""
 
 import difflib
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from apimine.groum import form
 from apimine.groum.usages import Occurrence
-from apimine.index.catalog import words_in
 from apimine.index.executor import Executor
+from apimine.index.locating import Located
 from apimine.index.query import UNRESOLVED, Matcher, Query
 from apimine.index.scope import Scope
-from apimine.index.uses import Description, Findings, Search
+from apimine.index.uses import Findings, UseReader, find_usages
 from apimine.index.view import View
 from apimine.languages import LANGUAGES
 from apimine.plural import counted
@@ -20,10 +22,10 @@ _SAMPLED_FILES = 300  # whose words may correct a mistyped class
 
 
 def why_none(
-    search: Search[Description], findings: Findings[Description], scope: Scope, executor: Executor
+    reader: UseReader, located: Located, findings: Findings[Any], scope: Scope, executor: Executor
 ) -> Iterator[str]:
-    query, declared = search.matcher.query, search.matcher.declared
-    namesakes = findings.namesakes.copy()
+    query, declared = reader.matcher.query, reader.matcher.declared
+    namesakes = located.namesakes.copy()
     if unresolved := namesakes.pop(UNRESOLVED, 0):
         verb = "has" if unresolved == 1 else "have"
         yield (
@@ -33,12 +35,12 @@ def why_none(
     if internal := findings.internal.total():
         yield f"Left out: {counted(internal, 'call')} inside its own class or module."
     if scope.include or scope.exclude or not scope.tests:
-        files = search.view.files
+        files = reader.view.files
         yield f"The filters let {sum(map(scope.wants, files)):,} of {counted(len(files), 'file')} through."
-    if any(item.kind == "module" for item in search.view.workspace.lookup(query.name)):
+    if any(item.kind == "module" for item in reader.view.workspace.lookup(query.name)):
         yield f"`apimine apis {query.name}` lists what is used from that package."
-    yield from handed_on(search, scope, executor, 0)
-    respelt = [] if declared else _respelt(search.view, query)
+    yield from handed_on(reader, scope, executor, 0)
+    respelt = [] if declared else _respelt(reader.view, query)
     used = [f"`{api}` ({counted(namesakes[api], 'call')})" for api in _closest(query, namesakes)]
     if close := [f"`{api}`" for api in respelt if api not in namesakes] + used:
         yield f"Close matches: {', '.join(close[:_SUGGESTIONS])}."
@@ -76,7 +78,7 @@ def _vocabulary(view: View) -> set[str]:
     """The names of all files, and the words in a spread of them."""
     words = {file.path.rpartition("/")[2].partition(".")[0] for file in view.files if not file.is_snippet}
     for file in view.files[:: len(view.files) // _SAMPLED_FILES + 1]:
-        words.update(word.decode(errors="replace") for word in words_in(view.text(file)))
+        words.update(re.findall(r"[\w$]+", view.text(file).decode(errors="replace")))
     return words
 
 
@@ -94,9 +96,9 @@ def _similar(word: str, options: Iterable[str], cutoff: float) -> list[str]:
     return [option for lower in (close[:1] if word.lower() in close else close) for option in spellings[lower]]
 
 
-def handed_on(search: Search[Description], scope: Scope, executor: Executor, uses: int) -> list[str]:
+def handed_on(reader: UseReader, scope: Scope, executor: Executor, uses: int) -> list[str]:
     """Points to the class that objects of the API's class are mostly wrapped in, if there is one."""
-    view, matcher = search.view, search.matcher
+    view, matcher = reader.view, reader.matcher
     owners = {api.rpartition(".")[0] for api in matcher.declared}
     if matcher.is_class or matcher.query.member == "new" or len(owners) != 1:
         return []
@@ -104,7 +106,7 @@ def handed_on(search: Search[Description], scope: Scope, executor: Executor, use
     if not any(declared.kind == "class" for declared in view.workspace.lookup(owner)):
         return []
     construction = Matcher.of(Query(f"{owner}.new"), view.workspace.lookup)
-    found = Search(view, construction, _wrapper).run(executor, scope.wants)
+    _, found = find_usages(view, construction, _wrapper, scope.wants, executor)
     made = [usage.description for usages in found.usages.values() for usage in usages]
     wrappers = Counter(filter(None, made))
     wrapper = max(sorted(wrappers), key=wrappers.__getitem__, default="")

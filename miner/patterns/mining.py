@@ -43,7 +43,7 @@ def mine(request: Request, method: Method, scope: Scope, executor: Executor, not
     describe = Describer(method.represent)
     found = find(Query.parse(request.api), scope, executor, describe, request.include_unresolved, notes)
     answer = explain(found, request, method, executor)
-    hints = handed_on(found.search, scope, executor, answer.uses) if answer.uses < THIN else []
+    hints = handed_on(found.reader, scope, executor, answer.uses) if answer.uses < THIN else []
     return replace(answer, hints=tuple(hints))
 
 
@@ -91,7 +91,7 @@ def assemble(
     left_out: LeftOut,
     request: Request,
 ) -> Answer:
-    view, total = found.search.view, count_uses(usages)
+    view, total = found.reader.view, count_uses(usages)
     names = titles([group.outcome.titles for group in groups])
     return Answer(
         api=found.api,

@@ -55,7 +55,7 @@ def answer(
 def _answer(
     request: Request, scope: Scope, start_executor: "Callable[[], Executor]", method: "Callable[[], Method] | None"
 ) -> Answer:
-    memo = Memo[tuple[Answer | ApimineError, list[str]]](scope, (request, scope))
+    memo = Memo[tuple[Answer | ApimineError, list[str]]].of(scope, (request, scope))
     notes: list[str] = []
     if request.device != "gpu" and (earlier := memo.get()):
         outcome, notes = earlier

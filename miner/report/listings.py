@@ -20,23 +20,23 @@ def call_lines(files: "Iterable[FileCalls]", format: str) -> Iterator[str]:
             source = printable(file.path)
             yield "".join(
                 [
-                    f"{source}:{call.line}:{call.column}: {'' if call.is_resolved else '? '}{printable(call.api)}\n"
-                    for call in calls
+                    f"{source}:{line}:{column}: {'' if use.is_resolved else '? '}{printable(use.target.api)}\n"
+                    for line, column, use in calls
                 ]
             )
             continue
-        for call in calls:
+        for line, column, use in calls:
             record = {
                 "corpus": corpus,
                 "source": file.path,
-                "line": call.line,
-                "column": call.column,
+                "line": line,
+                "column": column,
                 "language": language,
-                "api": call.api if call.is_resolved else None,
-                "declared_in": call.declared_in or None,
-                "name": call.name,
-                "parameters": call.parameters,
-                "reference": call.is_reference,
+                "api": use.target.api if use.is_resolved else None,
+                "declared_in": use.target.declared_in or None,
+                "name": use.target.name,
+                "parameters": use.target.parameters,
+                "reference": use.is_reference,
             }
             yield json.dumps(record) + "\n"
 
@@ -52,7 +52,9 @@ def api_table(
 
 
 def index_report(outcomes: "Mapping[str, Indexed]", corpora: Sequence[str], format: str) -> str:
-    rows = [(language, f"{outcome.files:,}", f"{outcome.parsed:,}") for language, outcome in outcomes.items()]
+    rows = [(language, f"{outcome.files:,}", f"{outcome.resolved:,}") for language, outcome in outcomes.items()]
     table = Table(f"Indexed {', '.join(corpora)}", ("language", "files", "new or changed"), rows)
-    data = [{"language": name, "files": outcome.files, "changed": outcome.parsed} for name, outcome in outcomes.items()]
+    data = [
+        {"language": name, "files": outcome.files, "changed": outcome.resolved} for name, outcome in outcomes.items()
+    ]
     return render([table], {"corpora": corpora, "languages": data}, format)

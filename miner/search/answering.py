@@ -13,13 +13,12 @@ from apimine.examples import traits
 from apimine.examples.choice import Candidate, ExampleRequest, best_example
 from apimine.examples.finished import finished_example
 from apimine.examples.listing import whole_function
-from apimine.examples.traits import FirstLook
 from apimine.groum.builder import build
 from apimine.groum.usages import Occurrence
 from apimine.index.executor import Executor
 from apimine.index.query import Matcher, Query
 from apimine.index.scope import Scope, is_test, problem_notes
-from apimine.index.uses import Search, Usage
+from apimine.index.uses import Usage, UseReader
 from apimine.index.view import Positions, View, deep_recursion
 from apimine.patterns.answer import Example, Location
 from apimine.patterns.mining import example_of
@@ -101,7 +100,7 @@ class Finder:
         self.ranker = ranker
         self._meaning = meaning
         self._described: Floats
-        self._analysed = lru_cache(4)(lambda file: view.workspace.analyse(file))
+        self._analysed = lru_cache(4)(lambda file: view.partition(file).workspace.analyse(file))
 
     def rank(self, question: Question, count: int, functions: bool) -> list[Ranked]:
         if functions:
@@ -130,7 +129,7 @@ class Finder:
         view = self.view
         # The index says which call is meant, so its name alone must match, whatever the receiver.
         name = ".".join(api.split(".")[-2 if api.endswith(".new") else -1 :])
-        search = Search(view, Matcher(Query(name), frozenset(), is_class=False), traits.first_look)
+        reader = UseReader(view, Matcher(Query(name), frozenset(), is_class=False))
         candidates = []
         for place, caller in enumerate(callers):
             file = view.file(caller.corpus, caller.row.path)
@@ -138,8 +137,8 @@ class Finder:
             handicap = _HANDICAP * place + _MISFIT * (callers[0].fit - caller.fit)
             candidates.append(Candidate(usage, traits.of_place(file.path, is_test(file), False), -handicap))
         try:
-            candidates = _with_usual_loop(search, candidates)
-            chosen = best_example(search, ExampleRequest(api, candidates, telling=[_DRIVES_LOOP]))
+            candidates = _with_usual_loop(reader, candidates)
+            chosen = best_example(reader, ExampleRequest(api, candidates, telling=[_DRIVES_LOOP]))
         except SourcesChangedError:
             return None
         if chosen is None:
@@ -171,12 +170,12 @@ class Finder:
         return " ".join(code.decode(errors="ignore").split())
 
 
-def _with_usual_loop(search: Search[FirstLook], candidates: list[Candidate]) -> list[Candidate]:
+def _with_usual_loop(reader: UseReader, candidates: list[Candidate]) -> list[Candidate]:
     """An example should drive a loop if most of the best callers do. All else that they share may be chance."""
     driving = []
     for candidate in candidates:
         with suppress(LookupError, RecursionError):
-            driving += [candidate] * (_DRIVES_LOOP in slice_of(search.occurrence(candidate.usage)).labels)
+            driving += [candidate] * (_DRIVES_LOOP in slice_of(reader.occurrence(candidate.usage)).labels)
     return driving if 2 * len(driving) > len(candidates) else candidates
 
 

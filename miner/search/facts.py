@@ -69,9 +69,11 @@ class Described(NamedTuple):
 
 def read_apis(view: View, file: File, *, documented: bool, callers: bool) -> tuple[list[Api], list[Described]]:
     """For a search of APIs, a function needs only its words and its calls."""
-    functions = view.workspace.analyse(file).functions if callers else []
+    functions = view.partition(file).workspace.analyse(file).functions if callers else []
     by_name = {(function.owner.rpartition(".")[2], function.name): function for function in functions}
-    apis = apis_in(view.workspace.documented(file), kinds_of(view.language), by_name) if documented else []
+    apis = (
+        apis_in(view.partition(file).workspace.documented(file), kinds_of(view.language), by_name) if documented else []
+    )
     return apis, [
         Described(function.name, line, function.start, function.end, "", (), (), _calls(function), packed(weights))
         for function, line, _, weights in _described(view, file, functions)
@@ -80,7 +82,9 @@ def read_apis(view: View, file: File, *, documented: bool, callers: bool) -> tup
 
 def read_functions(view: View, file: File) -> list[Described]:
     found = []
-    for function, line, summary, weights in _described(view, file, view.workspace.analyse(file).functions):
+    for function, line, summary, weights in _described(
+        view, file, view.partition(file).workspace.analyse(file).functions
+    ):
         signature = infer(function, kinds_of(view.language))
         weights |= _directed((own_name(function.name), summary)) | _typed(signature)
         place = line, function.start, function.end

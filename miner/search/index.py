@@ -1,20 +1,15 @@
-"""Keeps the segments in the cache, and current.
-
-Each corpus is read on its own, so that its segment serves every search that includes it. After an edit, only the
-changed files are read again, with those that name a file whose declarations changed.
-"""
+"""Keeps the search segment of each corpus in the cache, and current."""
 
 import marshal
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from pathlib import PurePosixPath
 
 from apimine.corpora.base import Problem
 from apimine.corpora.files import digest
-from apimine.index.catalog import words_in
-from apimine.index.executor import Executor, batched
-from apimine.index.scope import Scope, is_test, problem_notes, signatures_stamp
-from apimine.index.store import Store, content_digest, pack
+from apimine.index.executor import Executor
+from apimine.index.facts import file_facts, resolved_versions
+from apimine.index.scope import Scope, is_test, problem_notes
+from apimine.index.store import Store, pack
 from apimine.index.view import View, deep_recursion
 from apimine.languages import kinds_of
 from apimine.languages.base import Environment, File
@@ -23,20 +18,19 @@ from apimine.search.facts import apis_in, read_apis, read_functions
 from apimine.search.segments import FileFacts, Segment, Sought, pack_facts, segment_values, unpack_facts
 from apimine.search.tables import Fetch
 
-_BATCH_BYTES = 1_000_000
-
 
 def segments_of(scope: Scope, view: View, sought: Sought, executor: Executor, notes: list[str]) -> list[Segment]:
     wanted: dict[int, list[File]] = {}
     for file in filter(scope.wants, view.files):
         wanted.setdefault(file.corpus, []).append(file)
-    shelf = f"{view.language} search {sought} {digest(list(scope.include), list(scope.exclude), scope.tests)}"
-    classpath = digest(signatures_stamp(view.environment.classpath, ()))
     segments = []
     for corpus, files in wanted.items():
-        make = partial(_make, view, files, sought, classpath, executor)
-        state = digest(view.listings[corpus].entries, view.corpora[corpus].descriptions(), classpath)
-        fetch = _stored(view.catalogs[corpus].store, shelf, state, make, notes)
+        versions = resolved_versions(view, files, executor)
+        make = partial(_make, view, versions, sought, executor)
+        state = digest(sorted(versions.items()), view.corpora[corpus].descriptions())
+        fetch = _stored(
+            view.partition_of(corpus).store, f"search {sought} {view.corpora[corpus].location}", state, make, notes
+        )
         left_out, is_sample = marshal.loads(fetch(["reading"])["reading"])
         notes += left_out
         segments.append(Segment(view.language, corpus, fetch, is_sample=is_sample))
@@ -70,86 +64,27 @@ def _built_in(view: View, sought: Sought) -> dict[str, bytes]:
     return segment_values([FileFacts("", False, apis, [])], sought)
 
 
-def _make(view: View, files: list[File], sought: Sought, classpath: str, executor: Executor) -> dict[str, bytes]:
-    corpus = view.corpora[files[0].corpus]
-    alone = View([corpus], [view.listed[files[0].corpus]], view.language, view.environment)
-    files = [file._replace(corpus=0) for file in files]
-    store, shelf = alone.catalogs[0].store, f"{view.language} search facts {sought}"
-    stamps = {entry.path: entry.stamp for entry in alone.listings[0].entries}
-    chosen = (sampling.for_callers if sought == "apis" else sampling.for_functions)(alone, files)
-    documented = sampling.for_documentation(alone, files) if sought == "apis" else set()
+def _make(view: View, versions: dict[File, str], sought: Sought, executor: Executor) -> dict[str, bytes]:
+    files = list(versions)
+    chosen = (sampling.for_callers if sought == "apis" else sampling.for_functions)(view, files)
+    documented = sampling.for_documentation(view, files) if sought == "apis" else set()
+    descriptions = view.corpora[files[0].corpus].descriptions()
     parts = {file: (file in documented, file in chosen) for file in files if file in documented or file in chosen}
-    descriptions = corpus.descriptions()
-    keys = {
-        file: digest(stamps[file.path], wanted, descriptions.get(file.path), classpath).encode()
-        for file, wanted in parts.items()
-    }
-    interfaces = _forget_outdated(alone, store, shelf, stamps)
-    stored = store.get_many(shelf, [file.path for file in keys])
-    stale = [(file, *parts[file]) for file, key in keys.items() if not stored.get(file.path, b"").startswith(key)]
-    batches = batched(stale, lambda item: alone.size(item[0]), _BATCH_BYTES, 500)
+    versions = {file: digest(versions[file], wanted, descriptions.get(file.path)) for file, wanted in parts.items()}
     problems: list[Problem] = []
-    for results, failed in executor.map(f"Reading {corpus.name} for search", partial(_read, alone, sought), batches):
-        problems += failed
-        fresh = {file.path: keys[file] + facts for file, (_, facts) in results.items()}
-        store.put(shelf, [(path, pack(value)) for path, value in fresh.items()])
-        stored |= fresh
-        interfaces |= {file.path: (stamps[file.path], interface) for file, (interface, _) in results.items()}
-    store.put(shelf, [("", pack(marshal.dumps(interfaces)))])
-    facts = (
-        FileFacts(file.path, is_test(file), *unpack_facts(value[len(key) :]))
-        for file, key in keys.items()
-        if (value := stored.pop(file.path, b"")).startswith(key)
+    found = file_facts(view, f"{sought} for search", partial(_read, sought, parts), versions, executor, problems)
+    values = segment_values(
+        (FileFacts(file.path, is_test(file), *unpack_facts(facts)) for file, facts in found), sought
     )
-    return segment_values(facts, sought) | {
-        "reading": marshal.dumps((problem_notes(problems), len(chosen) < len(files)))
-    }
+    return values | {"reading": marshal.dumps((problem_notes(problems), len(chosen) < len(files)))}
 
 
-def _forget_outdated(view: View, store: Store, shelf: str, stamps: Mapping[str, str]) -> dict[str, tuple[str, bytes]]:
-    """Drops the facts of files that are gone, and of those whose calls may now resolve differently.
-
-    Gives each file's stamp and the digest of its declarations, which is empty until they have been needed.
-    """
-    before = marshal.loads(stored) if (stored := store.get(shelf)) else {}
-    now = {path: (stamp, b"") for path, stamp in stamps.items()}
-    changed = before.keys() - now.keys()
-    for file in view.files if before else ():
-        stamp, interface = before.get(file.path, ("", None))
-        if stamp == stamps[file.path]:
-            now[file.path] = stamp, interface
-        elif not file.is_snippet:
-            with deep_recursion(), view.attempt(file):
-                now[file.path] = stamps[file.path], _interface(view, file)
-            if not interface or now[file.path][1] != interface:
-                changed.add(file.path)
-    if changed:
-        names = {path.parent.name if path.stem.startswith("__") else path.stem for path in map(PurePosixPath, changed)}
-        words = {name.encode() for name in names}
-        naming = [
-            file.path for file in view.files if not (file.is_snippet or words.isdisjoint(words_in(view.text(file))))
-        ]
-        store.drop(shelf, {*naming, *before.keys() - now.keys()})
-    store.put(shelf, [("", pack(marshal.dumps(now)))])
-    return now
-
-
-def _interface(view: View, file: File) -> bytes:
-    return content_digest(marshal.dumps(view.declarations(file), 2))  # version 2 writes no back-references
-
-
-def _read(
-    view: View, sought: Sought, batch: list[tuple[File, bool, bool]]
-) -> tuple[dict[File, tuple[bytes, bytes]], list[Problem]]:
-    """For each file that can be read, the digest of its declarations and its facts."""
+def _read(sought: Sought, parts: Mapping[File, tuple[bool, bool]], view: View, files: list[File]) -> dict[File, bytes]:
     results = {}
-    for file, documented, with_functions in batch:
+    for file in files:
         with view.attempt(file):
             if sought == "apis":
-                facts = pack_facts(*read_apis(view, file, documented=documented, callers=with_functions))
+                results[file] = pack_facts(*read_apis(view, file, documented=parts[file][0], callers=parts[file][1]))
             else:
-                facts = pack_facts([], read_functions(view, file))
-            interface = _interface(view, file) if with_functions else b""
-            if file not in view.unreadable:
-                results[file] = interface, facts
-    return results, view.finish([file for file, *_ in batch])
+                results[file] = pack_facts([], read_functions(view, file))
+    return results

@@ -62,7 +62,7 @@ class Results:
 
 
 def search(request: Request, scope: Scope, start_executor: "Callable[[], Executor]") -> Results:
-    memo = Memo[tuple[Results, list[str]]](scope, (request, scope))
+    memo = Memo[tuple[Results, list[str]]].of(scope, (request, scope))
     notes: list[str] = []
     if not request.model and (earlier := memo.get()):  # a model's files can change unseen
         results, notes = earlier

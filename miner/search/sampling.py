@@ -50,7 +50,7 @@ def _turns(view: View, files: Sequence[File], part_of: Callable[[File], Hashable
 def for_documentation(view: View, files: Sequence[File]) -> set[File]:
     """Not tests, nor the packages that the JDK's modules keep to themselves, which are two thirds of its source."""
     exported: dict[str, set[str]] = {}
-    for file in view.files:
+    for file in (file for file in view.files if file.corpus == files[0].corpus):
         root, _, name = file.path.rpartition("/")
         if name == "module-info.java" and _PLATFORM_MODULE.search(code := view.text(file)):
             exported[f"{root}/"] = {f"{root}/{name.decode().replace('.', '/')}" for name in _EXPORT.findall(code)}

@@ -1,7 +1,6 @@
 """Every function of the corpora with its features, cached file by file."""
 
-import marshal
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import pairwise
@@ -11,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 from tree_sitter import Node
 
-from apimine.corpora.base import Problem
-from apimine.index.executor import Executor, batched
+from apimine.index.executor import Executor
+from apimine.index.facts import content_versions, file_facts
 from apimine.index.scope import Scope, problem_notes
-from apimine.index.store import Store, content_digest, pack
+from apimine.index.store import content_digest
 from apimine.index.view import View
 from apimine.kernels import CPU
 from apimine.languages.base import File
@@ -27,8 +26,6 @@ from apimine.similarity.pieces import Piece, Span
 from apimine.similarity.sketches import sketches
 
 COLUMNS = 2**26  # features are hashed into so many
-_BATCH_BYTES, _BATCH_FILES = 1_000_000, 1000
-_SAVED_FILES = 500
 
 
 class Function(NamedTuple):
@@ -103,59 +100,28 @@ def load(scope: Scope, executor: Executor, method: str, notes: list[str]) -> Fun
     """In the order of languages, corpora, paths and lines."""
     found, problems, skipped = Functions(scope), scope.problems(), 0
     for view in scope.views():
-        for corpus in range(len(view.corpora)):
-            for file, (_, lost, records) in _records(view, corpus, scope.wants, executor, method, problems):
-                skipped += lost
-                found.all += [Function(view.language, file, Span(*span), *rest) for span, *rest in records]
+        versions = content_versions(view, list(filter(scope.wants, view.files)))
+        kind, describe = f"functions as {method}", partial(_describe, method)
+        for file, (lost, records) in file_facts(view, kind, describe, versions, executor, problems):
+            skipped += lost
+            found.all += [Function(view.language, file, Span(*span), *rest) for span, *rest in records]
     notes += problem_notes(problems)
     if skipped:
         notes.append(f"skipped {counted(skipped, 'function')} with a syntax error or nesting past the limit")
     return found
 
 
-def _records(
-    view: View, corpus: int, wants: Callable[[File], bool], executor: Executor, method: str, problems: list[Problem]
-) -> Iterator[tuple[File, Any]]:
-    stamps = {entry.path: entry.stamp for entry in view.listings[corpus].entries}
-    if not stamps:
-        return
-    files = [file for file in view.files if file.corpus == corpus and wants(file)]
-    store, shelf = Store(view.corpora[corpus].location), f"functions {view.language} {method}"
-    stored = store.get_many(shelf, [file.path for file in files])
-    records = {path: marshal.loads(stored.pop(path)) for path in list(stored)}
-    stale = [(file, stamps[file.path]) for file in files if records.get(file.path, [None])[0] != stamps[file.path]]
-    batches = batched(stale, lambda item: view.size(item[0]), _BATCH_BYTES, _BATCH_FILES)
-    unsaved: list[tuple[str, bytes]] = []
-    for file, _ in stale:
-        records.pop(file.path, None)
-    title = f"Reading the functions of {view.corpora[corpus].name}"
-    for fresh, unreadable in executor.map(title, partial(_describe, view, method), batches):
-        problems += unreadable
-        records.update(fresh)
-        unsaved += [(path, pack(marshal.dumps(record))) for path, record in fresh.items()]
-        if len(unsaved) >= _SAVED_FILES:
-            store.put(shelf, unsaved)
-            unsaved = []
-    store.put(shelf, unsaved)
-    if stale:
-        store.drop(shelf, set(marshal.loads(store.get(f"{shelf} paths") or marshal.dumps([]))) - set(stamps))
-        store.put(f"{shelf} paths", [("", pack(marshal.dumps(list(stamps))))])
-    yield from ((file, records[file.path]) for file in files if file.path in records)
-
-
-def _describe(view: View, method: str, batch: list[tuple[File, str]]) -> tuple[dict[str, Any], list[Problem]]:
-    """For each file: its stamp, the number of functions lost, and what `Function` holds of the others."""
+def _describe(method: str, view: View, files: list[File]) -> dict[File, Any]:
+    """For each file: the number of functions lost, and what `Function` holds of the others."""
     described, kept = {}, []
-    for file, stamp in batch:
+    for file in files:
         with view.attempt(file):
-            lost, records = _functions_in(view.language, view.text(file), file.is_snippet, method)
-            if file not in view.unreadable:
-                described[file.path] = stamp, lost, records
-                kept += records
+            described[file] = _functions_in(view.language, view.text(file), file.is_snippet, method)
+            kept += described[file][1]
     if method == "graph" and kept:
         for record, row in zip(kept, graph_rows([record[-1] for record in kept]), strict=True):
             record[-1] = row
-    return described, view.finish([file for file, _ in batch])
+    return described
 
 
 def _functions_in(language: str, code: bytes, is_snippet: bool, method: str) -> tuple[int, list[list[Any]]]:

@@ -32,7 +32,7 @@ def build(order: Order, scope: Scope, output: Path, start_executor: "Callable[[]
             raise ApimineError(f"{output} and {given} must lie apart")
     inputs = [Path(str(files("apimine.report_templates"))), *filter(None, (order.templates, order.javadoc))]
     state = order, scope, [corpus.name for corpus in scope.corpora], list(map(_stamps, inputs))
-    memo = Memo[tuple[dict[str, str] | None, int, list[str]]](scope, folder.path, state)
+    memo = Memo[tuple[dict[str, str] | None, int, list[str]]].of(scope, folder.path, state)
     written, apis, notes = memo.get() or (None, 0, [])
     if order.device != "gpu" and written == folder.files and folder.is_intact():
         changes = Changes(0, len(folder.files), 0)

@@ -8,10 +8,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from apimine.errors import ApimineError
-from apimine.index.calls import Tally, calls_in
+from apimine.index.calls import Tally, indexed_uses
 from apimine.index.executor import Executor
-from apimine.index.gathering import Callers
-from apimine.index.query import Query, ends_with
+from apimine.index.query import Query, Use, ends_with
 from apimine.index.scope import Scope, problem_notes
 from apimine.index.view import View, deep_recursion
 from apimine.languages.base import Declared
@@ -21,20 +20,35 @@ from apimine.languages.base import Declared
 class Census:
     scope: Scope
     views: list[View]  # of the languages whose calls are counted
-    # By language. Calls are counted by the receiver's own type, and not inside the class or module that has the API.
-    calls: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
-    callers: dict[str, Callers] = field(default_factory=lambda: defaultdict(Callers))
+    executor: Executor
     notes: list[str] = field(default_factory=list)
 
     @classmethod
     def take(cls, scope: Scope, executor: Executor, names: Collection[str]) -> "Census":
         """Of the languages that have these names; of all, if there are none or one is not known."""
-        census, tally = cls(scope, _views_with(scope, names)), Tally()
-        for _, language, file, calls in calls_in(scope, executor, "", True, tally, census.views):
-            census.calls[language].update([call.api for call in calls if call.is_resolved and not call.is_internal])
-            census.callers[language].add(file, calls)
-        census.notes = problem_notes(tally.problems)
-        return census
+        return cls(scope, _views_with(scope, names), executor, problem_notes(scope.problems()))
+
+    @cached_property
+    def uses(self) -> dict[str, Counter[Use]]:
+        """By language. This indexes the corpora, which a build that names its APIs exactly never needs."""
+        found, tally = defaultdict[str, Counter[Use]](Counter), Tally()
+        for view in self.views:
+            counts = found[view.language]
+            for _, uses in indexed_uses(view, self.scope.wants, self.executor, tally):
+                for use, offsets in uses:
+                    counts[use] += len(offsets)
+        self.notes += problem_notes(tally.problems)
+        return found
+
+    @cached_property
+    def calls(self) -> dict[str, Counter[str]]:
+        """By language and the receiver's own type. Calls inside the class or module that has the API do not count."""
+        found = defaultdict[str, Counter[str]](Counter)
+        for language, counts in self.uses.items():
+            for use, count in counts.items():
+                if use.is_resolved and not use.is_internal:
+                    found[language][use.target.api] += count
+        return found
 
     @cached_property
     def languages(self) -> dict[str, str]:
@@ -56,11 +70,13 @@ class Census:
     def named(self, text: str) -> dict[str, str]:
         """The APIs that a name can stand for, with their languages. A class stands for its constructor."""
         name = Query.parse(text).name
+        declared = [(item, language) for item, language in self._declared(name) if item.kind != "module"]
+        found = {item.api + ".new" * (item.kind == "class"): language for item, language in declared}
+        if len(found) == 1:
+            return found
         for api in (name, f"{name}.new"):
             if api in self.languages:
                 return {api: self.languages[api]}
-        declared = [(item, language) for item, language in self._declared(name) if item.kind != "module"]
-        found = {item.api + ".new" * (item.kind == "class"): language for item, language in declared}
         found = found or {
             api: language
             for api, language in self.languages.items()

@@ -68,7 +68,7 @@ class Recipe:
 
     def _entry(self, clustered: Clustered, hidden: Set[int]) -> tuple[Entry, list[Group]]:
         """The entry, and the group of each of its sections."""
-        found, rules, corpora = clustered.found, self.rules, clustered.found.search.view.corpora
+        found, rules, corpora = clustered.found, self.rules, clustered.found.reader.view.corpora
         pins = rules.pinned([usage for usage in found.usages if id(usage) not in hidden])
         pinned = set(map(id, pins))
         groups = mining.grouped(

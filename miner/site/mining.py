@@ -9,15 +9,14 @@ from functools import cache, partial
 from itertools import product
 from typing import NamedTuple
 
-from apimine.corpora.files import digest
+from apimine.corpora.files import are_unchanged, digest
 from apimine.errors import SourcesChangedError
-from apimine.index.calls import declarations_digest, rests_on
 from apimine.index.executor import Executor, batched
-from apimine.index.gathering import Located, Parcels, gather, unpack
-from apimine.index.query import Matcher, Query
+from apimine.index.locating import Located, locate
+from apimine.index.query import UNRESOLVED, Matcher, Query
 from apimine.index.scope import problem_notes
 from apimine.index.store import Store, pack
-from apimine.index.uses import Findings, Search
+from apimine.index.uses import Findings, Pickles, UseReader, describe_uses
 from apimine.index.view import View, deep_recursion
 from apimine.kernels import DeviceError
 from apimine.languages.base import File
@@ -50,7 +49,7 @@ class _Job:
     recipe: Recipe
     unresolved: int  # calls of its name
     # How far the work has come: the uses, their clusters, or last time's pickled entry.
-    state: Parcels | Clustered | bytes | None
+    state: Pickles | Clustered | bytes | None
 
 
 class _Outcome(NamedTuple):
@@ -64,7 +63,7 @@ class _Outcome(NamedTuple):
 class Miner:
     def __init__(self, census: Census, settings: Settings, device: str, executor: Executor) -> None:
         self.census, self.settings, self.device, self.executor = census, settings, device, executor
-        self.notes = list(census.notes)
+        self.notes = census.notes
         self.has_failures = False
         self.withheld: set[str] = set()  # the APIs that have no page, since rules hide all their patterns
         self.rules: dict[str, list[Rule]] = {}
@@ -81,8 +80,9 @@ class Miner:
         for prefix in filter(census.covers, self.settings.hide):
             if not any(map(census.hidden([prefix]), [*census.languages, *mined])):
                 yield f"apimine.toml: hide names {prefix}, which fits no API that is used"
-        for api in filter(census.covers, sorted(self.rules.keys() - census.languages.keys() - set(mined))):
-            yield f"apimine.toml: a rule names {api}, which is not used"
+        for api in filter(census.covers, sorted(self.rules.keys() - set(mined))):
+            if api not in census.languages:
+                yield f"apimine.toml: a rule names {api}, which is not used"
 
     def mine(self, apis: Mapping[str, str]) -> dict[str, Mined]:
         """Of these APIs, each given with its language, those that have enough uses."""
@@ -96,19 +96,24 @@ class Miner:
     def _mine(self, view: View, apis: list[str]) -> Iterator[Mined]:
         located = self._locate(view, apis)
         recipes = self._recipes(view, located)
-        jobs = [_Job(each.matcher, recipes[api], each.unresolved, None) for api, each in located.items()]
+        jobs = [_Job(each.matcher, recipes[api], each.namesakes[UNRESOLVED], None) for api, each in located.items()]
         store, shelf = Store(*(corpus.location for corpus in view.corpora)), f"{view.language} site"
         # An API has one place on the shelf, so edits to the corpus do not make the cache grow.
-        if not rests_on(view, store.get(shelf)):
+        consulted = store.get(shelf)
+        if consulted and are_unchanged(earlier := marshal.loads(consulted)):
+            view.environment.consulted.update(earlier)
+        else:
             store.put(shelf, [], replace=True)
         stamps, stored = self._stamps(view, located, recipes), store.get_many(shelf, apis)
         stored = {api: value for api, value in stored.items() if value.startswith(stamps[api]) and self.device != "gpu"}
         states = {api: value.removeprefix(stamps[api]) for api, value in stored.items()}
-        parcels, problems = gather(
-            view, [located[api] for api in apis if api not in stored], Describer(), self.executor
+        waiting = {api: located[api] for api in apis if api not in stored}
+        pickles = dict(
+            zip(waiting, describe_uses(view, list(waiting.values()), Describer(), self.executor), strict=True)
         )
-        self.notes += problem_notes(problems)
-        jobs = [replace(job, state=states.get(api) or parcels.pop(api)) for api, job in zip(apis, jobs, strict=True)]
+        problems = dict.fromkeys(problem for each in located.values() for problem in each.problems)
+        self.notes += [note for note in problem_notes(list(problems)) if note not in self.notes]
+        jobs = [replace(job, state=states.get(api) or pickles.pop(api)) for api, job in zip(apis, jobs, strict=True)]
         if self.device == "gpu":  # here and not in the workers, so that the device is started once
             jobs = [self._clustered_here(view, job) for job in jobs]
         names = iter(apis)
@@ -127,19 +132,19 @@ class Miner:
     def _locate(self, view: View, apis: Sequence[str]) -> dict[str, Located]:
         with deep_recursion():
             matchers = [Matcher.of(Query(api), view.workspace.lookup) for api in apis]
-        return self.census.callers[view.language].locate(matchers)
+        return dict(zip(apis, locate(view, matchers, self.census.scope.wants, self.executor), strict=True))
 
     def _recipes(self, view: View, located: Mapping[str, Located]) -> dict[str, Recipe]:
         hiding = sorted(api for api, rules in self.rules.items() if any(rule.hide for rule in rules))
         hidden_calls: dict[tuple[File, int], list[Rule]] = {}
         for api, found in self._locate(view, hiding).items():
-            for rule, (file, at) in product(self.rules[api], found.places):
+            for rule, (file, at) in product(self.rules[api], _places(found)):
                 if rule.hide and rule.names_file(file.path):
                     hidden_calls.setdefault((file, at), []).append(rule)
 
         def recipe(api: str, found: Located) -> Recipe:
             own = tuple(self.rules.get(api, ()))
-            places = sorted(hidden_calls.keys() & found.places)
+            places = sorted(hidden_calls.keys() & _places(found)) if hidden_calls else ()
             shared = tuple((rule, *place) for place in places for rule in hidden_calls[place] if rule not in own)
             # A sample is too small for "auto" ever to choose the GPU, but a worker must never try.
             return Recipe(Request(api, device="cpu"), self.settings.min_uses, self.settings.sample, Rules(own, shared))
@@ -148,15 +153,15 @@ class Miner:
 
     def _stamps(self, view: View, located: Mapping[str, Located], recipes: Mapping[str, Recipe]) -> dict[str, bytes]:
         """For each API, a digest of all that its entry depends on."""
-        shared = digest(declarations_digest(view), [corpus.name for corpus in view.corpora])
+        names = [corpus.name for corpus in view.corpora]
 
         @cache
         def of_file(file: File) -> str:
-            return digest(file, (record := view.record(file)) and record.content)
+            return digest(file, view.partition(file).version(file))
 
         def of_api(api: str, found: Located) -> bytes:
-            files = "".join(sorted(map(of_file, {file for file, _ in found.places})))
-            return digest(shared, recipes[api], files, found.unresolved).encode()
+            files = "".join(sorted(map(of_file, found.places)))
+            return digest(names, recipes[api], files, found.namesakes[UNRESOLVED]).encode()
 
         return {api: of_api(api, found) for api, found in located.items()}
 
@@ -171,11 +176,12 @@ class Miner:
             return job
 
 
-def _found(view: View, job: _Job, parcels: Parcels) -> Found[Described]:
-    findings: Findings[Described] = unpack(parcels)
-    api, search = job.matcher.query.name, Search(view, job.matcher, Describer())
-    usages = search.in_order(findings.usages[api])
-    return Found(api, search, usages, findings.internal[api], job.unresolved)
+def _places(found: Located) -> list[tuple[File, int]]:
+    return [(file, at) for file, offsets in found.places.items() for at in offsets]
+
+
+def _found(view: View, job: _Job, pickles: Pickles) -> Found[Described]:
+    return Found.of(job.matcher.query.name, UseReader(view, job.matcher), Findings.of(pickles), job.unresolved)
 
 
 def _finish(view: View, jobs: list[_Job]) -> list[_Outcome]:

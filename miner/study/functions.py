@@ -20,7 +20,7 @@ def functions(request: Request, scope: Scope, executor: Executor) -> dict[Locati
     found = find(Query.parse(request.api), scope, executor, _nothing, request.include_unresolved, [])
 
     def listing(usage: Usage[None]) -> Listing:
-        return whole_function(found.search.occurrence(usage))
+        return whole_function(found.reader.occurrence(usage))
 
     return {
         Location(scope.corpora[file.corpus].name, file.path, *usage.places[0], file.project): partial(listing, usage)

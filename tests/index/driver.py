@@ -8,7 +8,7 @@ import signal
 import sqlite3
 
 from apimine.cli import main
-from apimine.index import builder, calls, uses
+from apimine.index import builder, invalidation, scanning, uses
 
 
 def die_at(statement):
@@ -25,7 +25,8 @@ def die_at(statement):
 
 
 if __name__ == "__main__":
-    builder._CHUNK_BYTES = calls._BATCH_BYTES = uses._SCAN_BYTES = uses._PARSE_BYTES = 2000
+    builder._CHUNK_BYTES = invalidation._PARSE_BYTES = scanning._SCAN_BYTES = scanning._PARSE_BYTES = 2000
+    uses._LEAST_BATCH = 2000
     builder._SAVE_SECONDS = 0
     multiprocessing.set_start_method(os.environ.get("START_METHOD"))
     if statement := os.environ.get("DIE_AT"):

@@ -29,7 +29,7 @@ def test_a_kill_at_any_moment(corpus, expected):
 
 def test_an_interrupted_index_is_resumed(corpus):
     run("index", "-c", corpus, "-j", 1, DIE_AT=150)
-    assert 0 < index(corpus)["java"].parsed < 25
+    assert 0 < index(corpus)["java"].resolved < 25
 
 
 @pytest.mark.parametrize("size", [1, 16_384])
@@ -56,7 +56,7 @@ def test_several_processes_at_once(corpus, expected):
     outputs = [process.communicate(timeout=120)[0] for process in processes]
     assert [process.returncode for process in processes] == [0] * 5
     assert (outputs[1], outputs[2]) == (outputs[4], expected)
-    assert index(corpus)["java"].parsed == 0
+    assert index(corpus)["java"].resolved == 0
 
 
 def damaged(content, chance):
@@ -66,7 +66,7 @@ def damaged(content, chance):
 
 def test_a_damaged_cache(corpus, expected):
     listed = calls("", corpus)
-    (path,) = cache_files()
+    path = max(cache_files(), key=lambda path: path.stat().st_size)
     intact, chance = path.read_bytes(), Random(0)
     for content in (b"", b"not a database" * 99, *(damaged(intact, chance) for _ in range(8))):
         path.write_bytes(content)

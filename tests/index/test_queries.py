@@ -74,7 +74,7 @@ def code(tmp_path_factory):
         ("java.sql.Date.getTime", "java.sql.Date.getTime", [12]),
         ("flush", "app.Outer.flush", [14]),
         ("json.dumps", "json.dumps", [2, 4, 4, 5, 6, 7, 15]),
-        ("json", "json", [4, 5, 6, 7, 11, 15]),
+        ("json", "json", [2, 4, 4, 5, 6, 7, 11, 15]),
         ("pathlib.Path.read_text", "pathlib.Path.read_text", [9]),
         ("Path.read_text", "pathlib.Path.read_text", [9]),
         ("open", "builtins.open", [10]),

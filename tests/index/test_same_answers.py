@@ -10,7 +10,7 @@ import pytest
 from index.support import READ_LINE, clear_cache, index, java, places, project, run, show, uses, write
 
 import apimine
-from apimine.index import uses as uses_module
+from apimine.index import scanning
 from apimine.index.executor import Executor
 from apimine.index.view import View
 
@@ -98,8 +98,8 @@ def test_any_encoding(tmp_path, name, text, api):
 def test_a_dask_cluster_that_loses_a_worker(corpus, expected, monkeypatch):
     import distributed
 
-    monkeypatch.setattr(uses_module, "_SCAN_BYTES", 1)
-    monkeypatch.setattr(uses_module, "_PARSE_BYTES", 1)
+    monkeypatch.setattr(scanning, "_SCAN_BYTES", 1)
+    monkeypatch.setattr(scanning, "_PARSE_BYTES", 1)
     options = {"n_workers": 0, "host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": None}
     with distributed.LocalCluster(**options) as cluster, distributed.Client(cluster) as client:
         address = cluster.scheduler_address
@@ -115,9 +115,11 @@ def test_a_dask_cluster_that_loses_a_worker(corpus, expected, monkeypatch):
         try:
             client.wait_for_workers(2, timeout=60)
             monkeypatch.setattr(Executor, "map", killing)
-            monkeypatch.setattr(uses_module, "add_usages", None)  # so that only the workers can do it
+            monkeypatch.setattr("apimine.index.uses.build", None)  # so that only the workers can do it
             assert show(READ_LINE, corpus, scheduler=address) == expected
             assert workers[0].wait() == -signal.SIGKILL
+            assert run("index", "-c", corpus, "--scheduler", address)[0] == 0
+            assert index(corpus)["java"].resolved == 0
         finally:
             for worker in workers:
                 worker.kill()

@@ -151,10 +151,3 @@ def test_lookup_lists_members():
     assert isinstance(found, Declared)
     assert {"run", "toString"} <= set(found.members)
     assert "new" not in found.members
-
-
-def test_leads_to():
-    space, sources = workspace(LIBRARY)
-    words = space.leads_to("java.io.Reader", lambda _: sources.files)
-    assert {"in", "all", "Tape", "FileReader", "LineNumberReader", "newBufferedReader", "getCharacterStream"} <= words
-    assert not {"secret", "take", "Reader", "getInputStream"} & words

@@ -19,11 +19,11 @@ LIBRARY = {
 }
 
 
-def search(code, api, words=None, leads=()):
+def search(code, api, words=None):
     """The calls that a search sees, and all of them."""
     sources, workspace = workspace_of({"app/main.py": code, **LIBRARY})
     units = (
-        workspace.analyse(sources.files[0], words, apis={api}, leads=leads),
+        workspace.analyse(sources.files[0], words, apis={api}),
         workspace.analyse(sources.files[0]),
     )
     return [[call.target.api for call in calls_in(unit)] for unit in units]
@@ -72,38 +72,3 @@ def test_namesakes_of_a_function_are_not_lowered(code):
 def test_a_method_is_looked_for_only_after_a_dot():
     code = "import lib\ndef f(): print(1)\ndef g(t: lib.Table): t.print()"
     assert search(code, "lib.Table.print", {"print"})[0] == ["lib.Table.print"]
-
-
-@pytest.mark.parametrize(
-    "code",
-    [
-        "import lib\ndef f(t: lib.Table): t.add()",
-        "from .compat import Table as T\ndef f(t: 'T'): t.add()",
-        "from lib import *\ndef f(t: Table): t.add()",
-        "from .compat import wrapped\ndef f(): wrapped.Table().add()",
-        "import lib\ndef f(): lib.make().add()",
-        "from lib import make as m\ndef f(): m().add()",
-        "from lib import *\ndef f(): make().add()",
-    ],
-)
-def test_a_class_is_found_by_its_name_or_a_lead(code):
-    seen, every = search(code + "\ndef g(): len('')", "lib.Table", leads={"make"})
-    assert "lib.Table.add" in seen
-    assert every == [*seen, "builtins.len"]
-
-
-def test_a_built_in_lead_needs_no_import():
-    seen, every = search("def f(): open('a').close()", "io.TextIOWrapper", leads={"open"})
-    assert seen == every == ["builtins.open", "io.TextIOWrapper.close"]
-
-
-def test_a_namesake_of_a_class_counts_only_for_an_unqualified_query():
-    code = "from other import Table\ndef f(make): Table().add()"
-    assert search(code, "lib.Table", leads={"make"})[0] == []
-    sources, workspace = workspace_of({"app/main.py": code, **LIBRARY})
-    assert len(calls_in(workspace.analyse(sources.files[0], apis={"lib.Table", "Table"}))) == 2
-
-
-def test_a_namesake_of_a_class_gives_no_leads():
-    sources, workspace = workspace_of(LIBRARY)
-    assert workspace.leads_to("lib.Table", lambda _: sources.files) == {"make", "Table"}

@@ -167,12 +167,6 @@ def test_lookup_lists_members():
     assert workspace_of(LIBRARY)[1].lookup("lib.Frame") == [("lib.Frame", "class", ("new", "head", "merge"), True)]
 
 
-def test_leads_to():
-    sources, workspace = workspace_of({**LIBRARY, "more.py": "import lib\nclass Wide(lib.Frame): ..."})
-    assert workspace.leads_to("lib.Frame", lambda _: sources.files) == {"read", "Wide"}
-    assert "compile" in workspace.leads_to("re.Pattern", lambda _: [])
-
-
 def test_a_chain_past_the_limit_is_unknown():
     def last_call(length):
         return apis("a0 = ''\n" + "".join(f"a{i + 1} = a{i}\n" for i in range(length)) + f"def f(): a{length}.upper()")

@@ -10,7 +10,7 @@ from sites import ATTACK, PUT, apimine, client, contents, data, example_files, p
 from apimine import kernels, mine
 from apimine.corpora.base import CorpusError
 from apimine.errors import ApimineError, NoUsesError
-from apimine.index import gathering
+from apimine.index import uses
 from apimine.report.json import to_data
 from apimine.site import addresses, entry, mining
 
@@ -113,8 +113,8 @@ def test_one_failing_api_costs_one_page_and_is_tried_again(corpus, project, monk
 
 
 def test_one_failing_file_is_left_out_and_reported(corpus, project, monkeypatch):
-    real = gathering.add_usages
-    monkeypatch.setattr(gathering, "add_usages", lambda *given: 1 / 0 if "F.java" in given[2].path else real(*given))
+    real = uses._usages
+    monkeypatch.setattr(uses, "_usages", lambda *given: 1 / 0 if "F.java" in given[1].path else real(*given))
     assert "F.java: apimine failed on it with ZeroDivisionError" in build(corpus, "site").stderr
     assert data(project / "site", PUT)["uses"] == 10
 
@@ -123,9 +123,9 @@ def test_only_what_changed_is_mined_again(corpus, project, monkeypatch):
     extra = "class G {{ void g(acme.Box box) {{ {} }} }}"
     write(corpus, {"app/G.java": extra.format("box.index();")})
     build(corpus, "site")
-    gathered, real = [], mining.gather
+    gathered, real = [], mining.describe_uses
     monkeypatch.setattr(
-        mining, "gather", lambda view, wanted, *rest: gathered.extend(wanted) or real(view, wanted, *rest)
+        mining, "describe_uses", lambda view, wanted, *rest: gathered.extend(wanted) or real(view, wanted, *rest)
     )
     assert "0 files written" in build(corpus, "site").stdout
     write(

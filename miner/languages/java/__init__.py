@@ -15,11 +15,13 @@ Take this file:
 three use those two.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
-from apimine.languages.base import Environment, File, Language, Sources, Workspace
+from apimine.languages.base import Definition, Environment, File, Language, Sources, Workspace
 from apimine.languages.java.render.javadoc import describe
 from apimine.languages.java.syntax.declarations import file_record
+from apimine.languages.java.syntax.definitions import definitions
 from apimine.languages.java.syntax.outline import declarations_tree
 from apimine.languages.java.workspace import JavaWorkspace
 
@@ -32,6 +34,9 @@ class Java:
         if file.is_snippet:  # no other file may see them
             return "", [], {}
         return file_record(declarations_tree(code), code)
+
+    def definitions(self, file: File, declarations: Any) -> Iterator[Definition]:
+        return definitions(declarations)
 
     def describe(self, code: bytes, start: int, end: int) -> tuple[str, str]:
         return describe(code, start, end)

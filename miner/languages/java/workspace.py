@@ -2,18 +2,19 @@
 
 from collections.abc import Collection, Sequence
 from functools import lru_cache
+from typing import Any
 
-from apimine.corpora.text import has_word
+from apimine.corpora.text import contains
 from apimine.groum.form import Function
-from apimine.languages.base import Declared, Documentation, Environment, File, Holding, Sources, Unit
+from apimine.languages.base import Declared, Documentation, Environment, File, Providers, Sources, Unit
 from apimine.languages.java.lower.analysis import FileAnalysis, values_named
 from apimine.languages.java.lower.context import Choices
-from apimine.languages.java.prefilter.providers import leads_to, with_nested
+from apimine.languages.java.prefilter.providers import ProviderFinder, jdk_classes_naming, with_nested
 from apimine.languages.java.render import javadoc
 from apimine.languages.java.resolve.classes import JDK, JDK_TABLE, ClassInfo, Compiled
 from apimine.languages.java.resolve.files import Catalogue, Project
 from apimine.languages.java.resolve.libraries import ClassPath
-from apimine.languages.java.resolve.members import overloads_of
+from apimine.languages.java.resolve.members import function_of, overloads_of
 from apimine.languages.java.resolve.snippets import SnippetScope, parse_snippet
 from apimine.languages.java.syntax import grammar as g
 from apimine.languages.java.syntax.declarations import file_record
@@ -21,6 +22,7 @@ from apimine.languages.java.syntax.headers import PRIVATE, PROTECTED, PUBLIC
 from apimine.languages.java.syntax.outline import declarations_tree
 
 _REVISIONS = 3  # a better guess at one class can show the next one up as wrong
+_LAMBDA = "->"  # stands among the members of an interface that a lambda can implement without naming it
 _MAX_CHOICES = 1 << 16
 
 
@@ -28,11 +30,13 @@ class JavaWorkspace:
     def __init__(self, sources: Sources, environment: Environment) -> None:
         self._sources = sources
         self._classpath = ClassPath(environment.classpath)
-        self._catalogue = Catalogue(sources, Compiled(self._classpath, "library", JDK))
+        self._catalogue = Catalogue(sources, Compiled(self._classpath, "library", JDK), environment.imports)
+        self._has_classpath = bool(environment.classpath)
         self._projects: dict[tuple[int, str] | None, Project] = {}
         self._choices: Choices = {}
         self._documented = lru_cache(64)(self.documented)
         self._members = lru_cache(8)(self._members_of)
+        self._finder = lru_cache(8)(ProviderFinder)
 
     def _project(self, file: File | None) -> Project:
         key = None if file is None or file.is_snippet else (file.corpus, file.project)
@@ -47,20 +51,21 @@ class JavaWorkspace:
         *,
         detailed: bool = False,
         apis: Collection[str] = (),
-        leads: Collection[str] = (),
+        providers: Providers | None = None,
     ) -> Unit:
         if len(self._choices) > _MAX_CHOICES:
             self._choices.clear()
         code = self._sources.text(file)
         if file.is_snippet:
             return self._analyse_snippet(file, code, words, detailed)
-        if words is None and apis and (members := self._members(frozenset(apis))):
-            classes = {name.rpartition(".")[2] for name in apis} | {lead for lead in leads if not lead[0].islower()}
-            if not any(has_word(code, name.encode()) for name in classes):
-                # With no class to declare a variable by, an object can come only straight from a lead.
-                return self._at(file, values_named(leads, code), detailed)
-            words = members | classes
-        words = words and {*words} - {"new"}  # a keyword here
+        if providers:
+            classes = {name.rpartition(".")[2] for name in (*apis, *providers.classes)}
+            if not contains(code, classes):
+                # With no class to declare a variable by, an object can come only straight from a provider.
+                return self._at(file, values_named(providers.words, code), detailed)
+            if members := self._members(frozenset(apis)):
+                words = members | classes | (providers.words if _LAMBDA in members else set())
+        words = words and {*words} - {"new", _LAMBDA}  # no names
         return FileAnalysis(code, self._project(file).scope(file), self._choices, words, detailed).of_file()
 
     def around(self, file: File, offsets: Sequence[int], *, detailed: bool) -> list[Function]:
@@ -76,7 +81,8 @@ class JavaWorkspace:
         """What can be called on those classes; nothing if that is not wholly known."""
         classes = [cls for name in names for cls in self._classes(name)]
         are_known = all(cls.is_complete for cls in classes)
-        return {name for cls in classes for name in _callable_names(cls)} if are_known else set()
+        members = {name for cls in classes for name in _callable_names(cls)}
+        return members | {_LAMBDA for cls in classes if function_of(cls)} if are_known else set()
 
     def _analyse_snippet(self, file: File, code: bytes, words: Collection[str] | None, detailed: bool) -> Unit:
         if words is not None and not any(word.encode() in code for word in words):
@@ -103,10 +109,9 @@ class JavaWorkspace:
                 is_public = cls.is_api and (not flags or any(each & (PUBLIC | PROTECTED) for each in flags))
                 found.append(Declared(f"{cls.name}.{member}", "member", (), is_public))
         if not holder and not found:
-            for package, top, record in JDK_TABLE.containing(f'"{member}":['):
-                for path, inner in with_nested(f"{package}.{top}", record):
-                    if member in inner[2] and JDK.qualified(path).is_api:
-                        found.append(Declared(f"{path}.{member}", "member"))
+            tops = filter(None, (JDK.top_level(*top) for top in JDK_TABLE.naming(f'"{member}":[')))
+            holders = [cls for cls in with_nested(tops) if member in cls.record[2] and cls.is_api]
+            found += [Declared(f"{cls.name}.{member}", "member") for cls in holders]
         if name in JDK_TABLE.packages or name in self._classpath.packages:
             found.append(Declared(name, "module"))
         return sorted(set(found))
@@ -162,8 +167,19 @@ class JavaWorkspace:
                 return [entry for entry in self._documented(file) if entry.api == api]
         return []
 
-    def leads_to(self, owner: str, holding: Holding) -> set[str]:
-        return leads_to(owner, holding, lambda file: self._project(file).scope(file).record[2])
+    def providers(self, file: File | None, apis: frozenset[str], known: Providers, fresh: frozenset[str]) -> Providers:
+        finder = self._finder(apis, known, fresh)
+        if file is None:
+            # Reading every class of every jar would take longer than resolving the corpus.
+            found = finder.among(jdk_classes_naming(name for name in known.classes if name.rpartition(".")[2] in fresh))
+            return found._replace(is_everywhere=True) if self._has_classpath else found
+        if file.is_snippet or not contains(self._sources.text(file), finder.names):
+            return Providers()
+        scope = self._project(file).scope(file)
+        return finder.among(with_nested(scope.declared(scope.package, name) for name in scope.record[2]))
+
+    def namespace(self, file: File, declarations: Any) -> str:
+        return str(declarations[0])
 
 
 def _types(entry: Documentation) -> list[str]:

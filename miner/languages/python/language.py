@@ -1,7 +1,10 @@
 """Python's `Language`."""
 
-from apimine.languages.base import Environment, File, Sources, Workspace
+from collections.abc import Iterator
+
+from apimine.languages.base import Definition, Environment, File, Sources, Workspace
 from apimine.languages.python.syntax.declarations import ModuleData, declare_module
+from apimine.languages.python.syntax.definitions import definitions
 from apimine.languages.python.syntax.docstrings import describe
 from apimine.languages.python.syntax.grammar import parse
 from apimine.languages.python.syntax.notebook import notebook_code
@@ -14,6 +17,9 @@ class Python:
 
     def declarations(self, file: File, code: bytes) -> ModuleData:
         return declare_module(parse(code))
+
+    def definitions(self, file: File, declarations: ModuleData) -> Iterator[Definition]:
+        return definitions(file.path, declarations)
 
     def describe(self, code: bytes, start: int, end: int) -> tuple[str, str]:
         return describe(code, start, end)

@@ -1,14 +1,17 @@
 """Python's `Workspace`."""
 
 from collections.abc import Collection, Sequence
+from functools import lru_cache, partial
+from typing import Any
 
 from tree_sitter import Node
 
 from apimine.groum.form import Function
-from apimine.languages.base import Declared, Documentation, Environment, File, Holding, Sources, Unit
+from apimine.languages.base import EVERYWHERE, Declared, Documentation, Environment, File, Providers, Sources, Unit
 from apimine.languages.python.lower.analysis import Analysis
 from apimine.languages.python.lower.frames import Context
-from apimine.languages.python.prefilter.candidates import Candidates
+from apimine.languages.python.prefilter.candidates import Candidates, near_providers
+from apimine.languages.python.prefilter.providers import Outside, ProviderFinder, aliases
 from apimine.languages.python.render.manual import Manual
 from apimine.languages.python.resolve.inference import Inference
 from apimine.languages.python.resolve.lookup import Lookup
@@ -30,7 +33,10 @@ class PythonWorkspace:
         self._manual = Manual(self._inference, self._spelling)
         targets = Targets(self._inference, self._spelling, None)
         self._lookup = Lookup(self._inference, targets)
+        self._outside, self._any_targets = Outside(self._inference), targets
+        self._finder = lru_cache(4)(partial(ProviderFinder, self._inference, targets))
         self._candidates = Candidates(self._inference, targets, self._lookup)
+        self._kinds = lru_cache(4)(lambda apis: {each.kind for api in apis for each in self.lookup(api)})
 
     def analyse(
         self,
@@ -39,12 +45,14 @@ class PythonWorkspace:
         *,
         detailed: bool = False,
         apis: Collection[str] = (),
-        leads: Collection[str] = (),
+        providers: Providers | None = None,
     ) -> Unit:
         if file.path.lower().endswith(".pyi"):
             return Unit([], 0)
         code = self._sources.text(file)
-        places = self._candidates.places(file, code, words, apis, leads)
+        places = None if words is None else self._candidates.places(file, code, words, apis)
+        if providers and not file.is_snippet:
+            places = near_providers(code, providers)
         if places == []:
             return Unit([], 0)
         return self._analyse(file, code, parse(code), places, detailed)
@@ -80,5 +88,16 @@ class PythonWorkspace:
     def documentation(self, api: str) -> list[Documentation]:
         return self._manual.of(api, self._lookup.definition(api))
 
-    def leads_to(self, owner: str, holding: Holding) -> set[str]:
-        return self._lookup.leads_to(owner, holding(frozenset({owner.rpartition(".")[2]})))
+    def providers(self, file: File | None, apis: frozenset[str], known: Providers, fresh: frozenset[str]) -> Providers:
+        if file and file.is_snippet:
+            return Providers()
+        if "member" in self._kinds(apis):
+            return aliases(self._inference, self._any_targets, file, apis, fresh) if file else Providers()
+        if file is None and ("module" in self._kinds(apis) or self._outside.is_too_large):
+            return Providers(is_everywhere=True)
+        modules = [self._inference.modules.of(file)] if file else self._outside.holding(Providers(fresh).bare_words)
+        return Providers.union(list(map(self._finder(apis, known, fresh).among, modules)))
+
+    def namespace(self, file: File, declarations: Any) -> str:
+        module = self._inference.modules.blank(file)
+        return EVERYWHERE if module.is_standard else module.name.partition(".")[0]

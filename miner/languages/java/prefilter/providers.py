@@ -1,86 +1,107 @@
-"""The words through which a file can come by an object of a class that it does not name."""
+"""Prefilter for a class: the names of the classes, methods and fields that can give code an object of it.
+
+A file that holds none of them cannot use the class. For `java.io.Reader` they include the subclass `FileReader`, and
+the method `newBufferedReader`, which returns a subclass.
+"""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 
-from apimine.languages.base import File, Holding
-from apimine.languages.java.resolve.classes import JDK, JDK_TABLE
+from apimine.languages.base import Providers
+from apimine.languages.java.resolve.classes import JDK, JDK_TABLE, ClassInfo, ClassType
+from apimine.languages.java.resolve.members import function_of
 from apimine.languages.java.syntax import headers
-from apimine.languages.java.syntax.headers import PRIVATE, ClassRecord, Written
+from apimine.languages.java.syntax.headers import PRIVATE, TypeParameters, Written
 
 _WORD = re.compile(r"[\w$]+")
+_WRITTEN_OUT = "Object String Class Enum Record Boolean Character Byte Short Integer Long Float Double"
+# Literals, boxing and implicit supertypes give these without any name.
+_UNNAMED = frozenset(f"java.lang.{name}" for name in (*_WRITTEN_OUT.split(), "annotation.Annotation"))
 
 
-def leads_to(owner: str, holding: Holding, classes_in: Callable[[File], Mapping[str, ClassRecord]]) -> set[str]:
-    """The subclasses at any depth, and the members that give the class or one of those."""
-    simple = owner.rpartition(".")[2]
-    words, classes = _leads_in_jdk(owner)
-    classes.add(simple)
-    records: dict[File, list[tuple[str, ClassRecord]]] = {}
-    fresh, searched = {simple}, set[str]()
-    while fresh:
-        for file in holding(frozenset(fresh)):
-            if file not in records:
-                records[file] = [nested for top in classes_in(file).items() for nested in with_nested(*top)]
-        declared = [pair for found in records.values() for pair in found]
-        classes |= {path.rpartition(".")[2] for path, record in declared if _extends(record, classes)}
-        searched |= fresh
-        fresh = classes - searched
-    words.update(member for _, record in declared for member in _members_giving(record, classes))
-    return (words | classes) - {simple, ""}
+def with_nested(classes: Iterable[ClassInfo]) -> list[ClassInfo]:
+    found = list(classes)
+    for cls in found:  # the list grows meanwhile
+        found += filter(None, map(cls.own_class, cls.record[3]))
+    return found
 
 
-def _leads_in_jdk(owner: str) -> tuple[set[str], set[str]]:
-    """The members, and the simple names of the public subclasses."""
-    members = {"class"} if owner == "java.lang.Class" else set()  # the literal `A.class`
-    classes: set[str] = set()
-    pending, seen = [JDK.qualified(owner)], {owner}
-    while pending:
-        cls = pending.pop()
-        if cls.is_api:
-            classes.add(cls.simple_name)
-        spelt = cls.package.replace(".", "/") + "/" + cls.name[len(cls.package) + 1 :]
-        for package, top, record in JDK_TABLE.containing(spelt) if cls.is_known else ():
-            for path, inner in with_nested(f"{package}.{top}", record):
-                members.update(_members_giving(inner, {spelt}))
-                if _extends(inner, {spelt}) and path not in seen:
-                    seen.add(path)
-                    pending.append(JDK.qualified(path))
-    return members, classes
+def jdk_classes_naming(names: Iterable[str]) -> list[ClassInfo]:
+    """With their nested classes."""
+    tops = {top for name in names if (cls := JDK.qualified(name)).is_known for top in JDK_TABLE.naming(_binary(cls))}
+    return with_nested(filter(None, (JDK.top_level(*top) for top in sorted(tops))))
 
 
-def with_nested(name: str, record: ClassRecord) -> Iterator[tuple[str, ClassRecord]]:
-    pending = [(name, record)]
-    while pending:
-        name, record = pending.pop()
-        yield name, record
-        pending += [(f"{name}.{inner}", nested) for inner, nested in record[3].items()]
+def _binary(cls: ClassInfo) -> str:
+    return cls.package.replace(".", "/") + "/" + cls.name[len(cls.package) + 1 :]
 
 
-def _may_name(header: str, names: set[str]) -> bool:
-    return next(iter(names)) in header if len(names) == 1 else not names.isdisjoint(_WORD.findall(header))
+class ProviderFinder:
+    """Takes one step: from the known classes with one of the `fresh` simple names to what is declared with them."""
+
+    def __init__(self, apis: frozenset[str], known: Providers, fresh: frozenset[str]) -> None:
+        self._classes, self._endings = known.classes, tuple(f".{api}" for api in apis)
+        self.names = fresh & {name.rpartition(".")[2] for name in known.classes | apis}
+
+    def among(self, classes: Iterable[ClassInfo]) -> Providers:
+        words, carriers = set(), set()
+        for cls in classes:
+            if cls.name in self._classes:  # whoever has one of these holds a provider already
+                continue
+            if self._hands_out_unnamed(cls):
+                words.add(cls.simple_name)
+                carriers.add(cls.name)
+            else:
+                words.update(self._members(cls))
+        return Providers(
+            frozenset(words - {""}), frozenset(carriers), not _UNNAMED.isdisjoint(carriers | self._classes)
+        )
+
+    def _hands_out_unnamed(self, cls: ClassInfo) -> bool:
+        """As a subclass does, an `Iterable` of the class, or an interface whose lambdas are given one."""
+        if self._has_name(cls.record[0]):
+            header = headers.class_header(cls.record[0])
+            if any(self._mentions(cls, written) for written in (*header.supertypes, *_bounds(header.type_parameters))):
+                return True
+        if not cls.is_interface or not any(self._has_name(text) for texts in cls.record[2].values() for text in texts):
+            return False
+        function = function_of(cls)
+        parameters = headers.method_header(function.written).parameters if function else ()
+        return any(self._mentions(cls, written) for written in parameters)
+
+    def _members(self, cls: ClassInfo) -> Iterator[str]:
+        for name, text in cls.record[1].items():
+            flags, written = headers.typed(text) if self._has_name(text) else (PRIVATE, None)
+            if written and not flags & PRIVATE and self._mentions(cls, written):
+                yield name
+        for name, texts in cls.record[2].items():
+            for header in map(headers.method_header, filter(self._has_name, texts)):
+                # An argument is the caller's own, but the parameters of a lambda come from the method.
+                given = [header.returns, *_bounds(header.type_parameters)]
+                given += [argument for parameter in header.parameters for argument in parameter.arguments]
+                given += [parameter for parameter in header.parameters if self._takes_lambda(cls, parameter)]
+                if not header.flags & PRIVATE and any(each and self._mentions(cls, each) for each in given):
+                    yield cls.simple_name if name == "new" else name
+
+    def _has_name(self, header: str) -> bool:
+        if len(self.names) == 1:
+            return next(iter(self.names)) in header
+        return not self.names.isdisjoint(_WORD.findall(header))
+
+    def _mentions(self, cls: ClassInfo, written: Written) -> bool:
+        return bool(self._carrier(cls, written)) or any(self._mentions(cls, each) for each in written.arguments)
+
+    def _takes_lambda(self, cls: ClassInfo, parameter: Written) -> bool:
+        carrier = self._carrier(cls, parameter)
+        return bool(carrier and function_of(carrier))
+
+    def _carrier(self, scope: ClassInfo, written: Written) -> ClassInfo | None:
+        if written.name.rpartition("/")[2].rpartition(".")[2] not in self.names:
+            return None
+        found = scope.named(written.name)
+        is_known = found.name in self._classes or f".{found.name}".endswith(self._endings)
+        return found.cls if is_known and isinstance(found, ClassType) else None
 
 
-def _names(written: Written | None, names: set[str]) -> bool:
-    if written is None:
-        return False
-    is_named = written.name in names or written.name.rpartition(".")[2] in names
-    return is_named or any(_names(argument, names) for argument in written.arguments)
-
-
-def _extends(record: ClassRecord, names: set[str]) -> bool:
-    supertypes = headers.class_header(record[0]).supertypes if _may_name(record[0], names) else ()
-    return any(_names(Written(written.name), names) for written in supertypes)
-
-
-def _members_giving(record: ClassRecord, names: set[str]) -> Iterator[str]:
-    """The fields and methods that give other files a value of those classes, if only as a lambda's parameter."""
-    for field, text in record[1].items():
-        flags, written = headers.typed(text) if _may_name(text, names) else (PRIVATE, None)
-        if not flags & PRIVATE and _names(written, names):
-            yield field
-    for method, texts in record[2].items():
-        for header in (headers.method_header(text) for text in texts if method != "new" and _may_name(text, names)):
-            handed = [argument for parameter in header.parameters for argument in parameter.arguments]
-            if not header.flags & PRIVATE and any(_names(written, names) for written in (header.returns, *handed)):
-                yield method
+def _bounds(parameters: TypeParameters) -> list[Written]:
+    return [bound for _, bounds in parameters for bound in bounds]

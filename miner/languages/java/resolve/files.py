@@ -22,9 +22,10 @@ def _folder(file: File) -> str:
 class Catalogue:
     """What all projects share: the files by name and by folder, and the compiled classes."""
 
-    def __init__(self, sources: Sources, compiled: Compiled) -> None:
+    def __init__(self, sources: Sources, compiled: Compiled, imports: set[tuple[str, str]]) -> None:
         self.sources = sources
         self.compiled = compiled
+        self.imports = imports  # as in `Environment`
 
     @lazy
     def by_name(self) -> dict[str, list[File]]:
@@ -66,6 +67,7 @@ class Project:
         return self._scopes[file]
 
     def in_source(self, package: str, name: str, near: "FileScope") -> ClassInfo | None:
+        self.catalogue.imports.add((near.package, package))
         files = self.catalogue.by_name.get(name)
         if not files:
             return None

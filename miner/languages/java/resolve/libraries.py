@@ -68,16 +68,15 @@ class JdkTable:
         """Each one's simple and full name."""
         return ((simple_name, name) for simple_name, classes in self._index.items() for name, _ in classes)
 
-    def containing(self, text: str) -> Iterator[tuple[str, str, ClassRecord]]:
-        """The package, name and record of each top-level class whose record has that text in it."""
+    def naming(self, text: str) -> Iterator[tuple[str, str]]:
+        """The package and name of each top-level class whose record has that text in it."""
         wanted = text.encode()
         for package in sorted(self.packages):
             entry = self._entry(package)
             end = 0
             while (hit := entry.find(wanted, end)) >= 0:
-                end = entry.index(b"\n", hit)
-                name, _, record = entry[entry.rindex(b"\n", 0, hit) + 1 : end].partition(b"\t")
-                yield package, name.decode(), json.loads(record)
+                start, end = entry.rindex(b"\n", 0, hit) + 1, entry.index(b"\n", hit)
+                yield package, entry[start : entry.index(b"\t", start)].decode()
 
 
 class ClassPath:

@@ -45,7 +45,8 @@ class Analysis:
             if self._places is None or self._count(block) > sum(map(self._count, bodies)):
                 self._attempt(partial(self._script, block, scope))
             for node, body in zip(definitions, bodies, strict=True):
-                if self._places is not None and not self._count(body):
+                # A parameter's annotation can be what brings a class into a function.
+                if self._places is not None and not self._count(node if node.type == "function_definition" else body):
                     continue
                 if node.type == "function_definition":
                     self._attempt(partial(self._function, node, block, scope))

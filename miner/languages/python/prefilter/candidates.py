@@ -1,11 +1,12 @@
 """Where in a file's text a call of an API can be, so that other functions are not lowered, nor other files parsed."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Collection
 from functools import cache
 from typing import NamedTuple
 
-from apimine.languages.base import File
+from apimine.languages.base import File, Providers
 from apimine.languages.python.prefilter.skimming import NAME, Skim, occurrences, qualifier
 from apimine.languages.python.resolve.aliases import new_names
 from apimine.languages.python.resolve.fixtures import may_use_fixtures
@@ -17,7 +18,7 @@ from apimine.languages.python.resolve.values import Class, Definition, Instance,
 _CALLED = re.compile(rb"[\s)\\]*\(")
 _PARAMETERS = re.compile(rb"def \w++\(([^()]{0,2000}+)")
 _DECORATOR = re.compile(rb"@[ \w.]*$")
-_ATTRIBUTE = re.compile(rb"\.[\s\\]*+([\w\x80-\xff]++)")
+_BASES = re.compile(rb"(?m)^[ \t]*+class\b[^:]{0,2000}")
 
 
 class _Wanted(NamedTuple):
@@ -26,8 +27,6 @@ class _Wanted(NamedTuple):
     apis: frozenset[str]
     packages: set[str]  # of the functions, if all are functions of modules
     are_methods: bool
-    classes: list[tuple[str, Class]]  # by their last names; empty unless all their members are known
-    vague: list[bytes]  # the last names of those that are not qualified, and so may fit classes that nobody listed
 
 
 class Candidates:
@@ -36,13 +35,9 @@ class Candidates:
         self._targets = targets
         self._lookup = lookup
 
-    def places(
-        self, file: File, code: bytes, words: Collection[str] | None, apis: Collection[str], leads: Collection[str]
-    ) -> list[int] | None:
-        """The offsets of the names that may be called, in order; None for anywhere."""
+    def places(self, file: File, code: bytes, words: Collection[str], apis: Collection[str]) -> list[int]:
+        """The offsets of the names that may be called, in order."""
         wanted = None if file.is_snippet or not apis else self._inference.memo.get(self._wanted, frozenset(apis))
-        if words is None:
-            return self._on_classes(file, code, wanted, leads) if wanted and wanted.classes else None
         places = _calls(code, words)
         if places and wanted and wanted.packages:
             return self._of_functions(file, code, wanted, places)
@@ -51,19 +46,11 @@ class Candidates:
     def _wanted(self, apis: frozenset[str]) -> _Wanted:
         names = {api: api.rpartition(".") for api in sorted(apis)}
         holders = {api: self._lookup.value(names[api][0]) for api in names if self._lookup.is_qualified(api)}
-        classes = [(names[api][2], cls) for api in holders if type(cls := self._lookup.value(api)) is Class]
-        vague = [re.escape(names[api][2].encode()) for api in names if api not in holders]
-        if classes or any(api.endswith(".new") for api in apis):
-            is_known = len(classes) == len(holders) and all(self._shows_its_calls(cls) for _, cls in classes)
-            return _Wanted(apis, set(), False, classes if is_known else [], vague)
+        if any(api.endswith(".new") or type(self._lookup.value(api)) is Class for api in apis):
+            return _Wanted(apis, set(), False)
         kinds = set(map(type, holders.values()))
         packages = {api.partition(".")[0] for api in holders} if kinds == {Module} else set()
-        return _Wanted(apis, packages, bool(kinds) and kinds <= {Class, Instance}, [], vague)
-
-    def _shows_its_calls(self, cls: Class) -> bool:
-        """Whether every call on it is written with the name of a known member."""
-        is_open = any(ancestor.is_opaque for ancestor in self._inference.hierarchy(cls).ancestors)
-        return not is_open and not self._inference.member_of(cls, "__call__")
+        return _Wanted(apis, packages, bool(kinds) and kinds <= {Class, Instance})
 
     def _of_functions(self, file: File, code: bytes, wanted: _Wanted, places: list[int]) -> list[int]:
         """The places where the called name may be imported, at hand, or after a module that has the function."""
@@ -93,24 +80,19 @@ class Candidates:
             target = self._targets.defined(start, is_call=True)
         return any(f".{target.api}".endswith(f".{api}") for api in wanted.apis)
 
-    def _on_classes(self, file: File, code: bytes, wanted: _Wanted, leads: Collection[str]) -> list[int] | None:
-        """Constructions and calls of members, if the file can come by an instance."""
-        skim = Skim(self._inference, file, code)
-        names = {name for name, cls in wanted.classes if skim.names_class(name.encode(), cls)}
-        if not names and occurrences(code, wanted.vague):
-            return None
-        attributes = set(_ATTRIBUTE.findall(code))
-        # What another file declares arrives by an import or as an attribute, unless it is built in like `open`.
-        arriving = attributes.union(skim.statements)
-        present = [lead for lead in map(str.encode, sorted(leads)) if lead in code]
-        built_in = [lead for lead in present if lead.decode() in self._inference.builtins.names]
-        arrives = (lead in arriving or skim.meanings(lead) for lead in present)
-        if not (names or any(arrives) or occurrences(code, built_in)):
-            return []
-        # Nearly every file calls some `__init__`; `_calls` takes those of the classes' own subclasses.
-        written = [name.decode(errors="replace") for name in sorted(attributes - {b"__init__"})]
-        members = [n for n in written if any(self._inference.class_member(cls, n)[1] for _, cls in wanted.classes)]
-        return sorted([*_calls(code, names), *(place for place in _calls(code, members) if qualifier(code, place))])
+
+def near_providers(code: bytes, providers: Providers) -> list[int] | None:
+    """The offsets of the names that can give an object of the class, in order. None if `self` may be one."""
+    words = providers.bare_words.intersection(word.decode(errors="replace") for word in set(NAME.findall(code)))
+    names = [re.escape(word.encode()) for word in sorted(words)]
+    local = new_names(code, names) if names else []
+    found = [
+        use.start()
+        for use in occurrences(code, names + local)
+        if use[0] in local or use[0].decode() in providers.words or qualifier(code, use.start())
+    ]
+    headers = (header.span() for header in _BASES.finditer(code))
+    return None if any(bisect_left(found, start) < bisect_left(found, end) for start, end in headers) else found
 
 
 def _calls(code: bytes, words: Collection[str]) -> list[int]:

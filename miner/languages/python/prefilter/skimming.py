@@ -6,8 +6,7 @@ from functools import cached_property, lru_cache
 
 from apimine.languages.base import File
 from apimine.languages.python.resolve.inference import Inference
-from apimine.languages.python.resolve.overloads import Arguments
-from apimine.languages.python.resolve.values import Class, Definition, Instance, Value, present
+from apimine.languages.python.resolve.values import Definition, Value
 from apimine.languages.python.syntax.declarations import EMPTY, ModuleData, Names, declare_module
 from apimine.languages.python.syntax.grammar import parse
 from apimine.languages.python.syntax.terms import Term, kind_of
@@ -75,19 +74,6 @@ class Skim:
             value = self._inference.attribute(value, step.decode(errors="replace"))
         return value
 
-    def names_class(self, word: bytes, cls: Class) -> bool:
-        """False if the word is surely something else wherever it stands."""
-        uses = occurrences(self._code, [re.escape(word)])
-        needs_no_import = cls.module.is_standard and not self.statements
-        if not uses or needs_no_import or cls.module.name in ("builtins", self.module.name):
-            return bool(uses)
-        name = word.decode()
-        renamed = self._imported(word, lambda names: [one for some in names.values() for one in some if one[3] == name])
-        values = list(map(self._inference.value, renamed))
-        for names in sorted({tuple(qualifier(self._code, use.start())) for use in uses}):
-            values += [self.value(*reading) for reading in self.readings([*names, word])]
-        return any(self._makes(value, cls) for value in values)
-
     @cached_property
     def _loaded(self) -> list[Definition]:
         """The modules that calls such as `importorskip("numpy")` give. Any name in the file may hold one."""
@@ -102,12 +88,6 @@ class Skim:
         for name, value in dict.fromkeys(_ALIAS.findall(self._code)):
             aliases.setdefault(name, []).append(value.split(b"."))
         return aliases
-
-    def _makes(self, value: Value, cls: Class) -> bool:
-        """Whether it is the class, a subclass, or a function of the same name that stands in for one."""
-        made = Instance(value) if type(value) is Class else present(self._inference.call(value, Arguments()))
-        ancestors = self._inference.hierarchy(made.cls).ancestors if type(made) is Instance else ()
-        return any(ancestor.qualified == cls.qualified for ancestor in ancestors)
 
     def _imported(self, word: bytes, choose: Callable[[Names], list[Term]]) -> list[Definition]:
         """What some bindings of the statements with the word import."""

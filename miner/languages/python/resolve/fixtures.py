@@ -13,6 +13,7 @@ from apimine.languages.python.resolve.classes import Classes
 from apimine.languages.python.resolve.names import absolute
 from apimine.languages.python.resolve.values import Class, Module, Routine, Scope, Symbol
 from apimine.languages.python.syntax.declarations import FIXTURE_MARKS, ModuleData, declare_module
+from apimine.languages.python.syntax.definitions import fixture_name
 from apimine.languages.python.syntax.grammar import parse
 from apimine.languages.python.syntax.terms import Term, kind_of, last_name, string_of
 
@@ -50,6 +51,10 @@ def may_use_fixtures(path: str, code: bytes) -> bool:
 def _built_in() -> ModuleData:
     lines = [f"@fixture\ndef {name}() -> {annotation}: ..." for name, annotation in BUILT_IN.items()]
     return declare_module(parse("\n".join(["import pathlib, py.path, pytest, pytest_mock", *lines]).encode()))
+
+
+def built_in_fixtures() -> Module:
+    return Module("", _built_in(), None, "fixtures.py")
 
 
 class Fixtures:
@@ -114,7 +119,7 @@ class Fixtures:
         for holder in [module, *found]:
             names = [name for listed in holder.names.get("pytest_plugins", ()) for name in _strings(listed)]
             found += filter(None, [self._modules.find(name, holder) for name in names])
-        return [*found, Module("", _built_in(), None, "fixtures.py")]
+        return [*found, built_in_fixtures()]
 
     def _fixture_in(self, scope: Scope, name: str) -> Routine | None:
         """The fixture of that name which a class or module defines or imports."""
@@ -149,10 +154,7 @@ def _enclosing(routine: Routine) -> Iterator[Scope]:
 
 def _fixture_name(routine: Routine, bound: str = "") -> str:
     """The `name=` of its decorator, else the name that it is bound to."""
-    for call in routine.decorators:
-        if kind_of(call) == "call" and last_name(call) in FIXTURE_MARKS and "name" in call[3]:
-            return string_of(call[2][call[3].index("name")])
-    return bound or routine.name
+    return fixture_name(routine.decorators) or bound or routine.name
 
 
 def _strings(term: Term) -> list[str]:

@@ -1,18 +1,16 @@
 """From a name in a query to the APIs that it can mean."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from apimine.groum.form import Target
-from apimine.languages.base import Declared, File
-from apimine.languages.python.prefilter.skimming import Skim
-from apimine.languages.python.resolve.aliases import new_names
+from apimine.languages.base import Declared
 from apimine.languages.python.resolve.inference import Inference
 from apimine.languages.python.resolve.modules import dotted, read, typeshed
 from apimine.languages.python.resolve.names import absolute, is_private
 from apimine.languages.python.resolve.targets import Targets
 from apimine.languages.python.resolve.values import Class, Definition, Instance, Module, Scope, Symbol, Value, present
-from apimine.languages.python.syntax.terms import Term, kind_of, last_name
+from apimine.languages.python.syntax.terms import Term, kind_of
 
 
 class Lookup:
@@ -20,7 +18,6 @@ class Lookup:
         self._inference = inference
         self._modules = inference.modules
         self._targets = targets
-        self._new_names: dict[tuple[File, str], list[str]] = {}
 
     def find(self, name: str) -> list[Declared]:
         first, *rest = steps = name.split(".")
@@ -47,29 +44,6 @@ class Lookup:
     def is_qualified(self, name: str) -> bool:
         first, *rest = name.split(".")
         return bool(rest) and any(self._reach(start, rest) for start in self._qualified(first))
-
-    def leads_to(self, owner: str, files: Sequence[File]) -> set[str]:
-        last = owner.rpartition(".")[2]
-        if {declared.kind for declared in self.find(owner)} == {"member"}:
-            return {name for file in files for name in self._renamings(file, last) if self._api(file, name) == owner}
-        modules = [self._inference.builtins]
-        if isinstance(cls := self.value(owner), Class):
-            modules += [cls.module, self._modules.find(owner.partition(".")[0]) or cls.module]
-            skims = ((file, Skim(self._inference, file, self._modules.sources.text(file))) for file in files)
-            files = [file for file, skim in skims if skim.names_class(last.encode(), cls)]
-        modules += map(self._modules.of, files)
-        word = re.compile(rf"\b{re.escape(last)}\b")
-        return {name for module in modules for name in _leading(module.names, word) if not name.startswith("__")}
-
-    def _renamings(self, file: File, name: str) -> list[str]:
-        if (file, name) not in self._new_names:
-            found = new_names(self._modules.sources.text(file), [re.escape(name.encode())])
-            self._new_names[file, name] = [other.decode() for other in found if other != name.encode()]
-        return self._new_names[file, name]
-
-    def _api(self, file: File, name: str) -> str:
-        module = self._modules.of(file)
-        return self._targets.defined(Symbol(module, name), is_call=True).api if name in module.names else ""
 
     def _qualified(self, first: str) -> list[Definition]:
         """A top-level module or a builtin."""
@@ -164,20 +138,3 @@ def _is_callable(scope: Scope, binding: Term) -> bool:
     if kind_of(binding) == "import":
         return bool(binding[3]) and (binding[4] if scope.module.is_stub else scope.module.is_package)
     return kind_of(binding) in ("def", "class", "attr", "lazy", "")
-
-
-def _leading(names: dict[str, list[Term]], word: re.Pattern[str]) -> Iterator[str]:
-    """The names whose result, value or base class has the word in it."""
-    for name, bindings in names.items():
-        for binding in bindings:
-            kind = kind_of(binding)
-            if kind == "class":
-                yield from _leading(binding[3], word)
-                said = binding[1]
-            elif kind == "def":
-                yield from (key[1:] for key, terms in binding[3].items() if key[:1] == "." and word.search(repr(terms)))
-                said = (binding[1].partition(") -> ")[2], binding[3] if "return" in binding[3] else None)
-            else:
-                said = None if kind == "import" or last_name(binding) == "TypeVar" else binding
-            if said and word.search(repr(said)):
-                yield name

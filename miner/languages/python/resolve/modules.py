@@ -9,7 +9,7 @@ from pathlib import Path
 from tree_sitter import Node
 
 from apimine.corpora.files import read_optional, stamp_if_any
-from apimine.languages.base import Environment, File, Sources
+from apimine.languages.base import EVERYWHERE, Environment, File, Sources
 from apimine.languages.python.resolve.editable import editable_roots
 from apimine.languages.python.resolve.values import Folder, Module, Mount, Root
 from apimine.languages.python.syntax.declarations import EMPTY, ModuleData, declare_module
@@ -58,7 +58,7 @@ class Modules:
     def __init__(self, sources: Sources, environment: Environment) -> None:
         self.sources = sources
         self.python_path = environment.python_path
-        self._consulted = environment.consulted
+        self._consulted, self._imports = environment.consulted, environment.imports
         self._by_file: dict[File, Module] = {}
         self._by_place: dict[tuple[Root, str, bool], Module | None] = {}
         self._by_name: dict[tuple[str, Root | None], Module | None] = {}
@@ -80,6 +80,8 @@ class Modules:
 
     def find(self, name: str, importer: Module | None = None) -> Module | None:
         top = name.partition(".")[0]
+        if importer:
+            self._imports.add((importer.name.partition(".")[0], top))
         near = importer.root if importer and type(importer.root) is Folder and not importer.is_standard else None
         # Only a script's own folder, or a package's own name, comes before the standard library.
         if importer and near and top in standard_names():
@@ -88,7 +90,14 @@ class Modules:
                 near = None
         if (name, near) not in self._by_name:
             self._by_name[name, near] = self._search(name, top, near)
-        return self._by_name[name, near]
+        found = self._by_name[name, near]
+        if found and found.file and importer and isinstance(importer.root, Path) and not importer.is_standard:
+            self._imports.add((EVERYWHERE, top))  # the environment passes the module on, under names that no corpus has
+        return found
+
+    def is_in_corpora(self, top: str) -> bool:
+        """Whether the corpora hide the environment's package or module of this name."""
+        return any(self._has(root, f"{top}{end}") for root in self._main_roots for end in ("/__init__.py", ".py"))
 
     def source_of(self, stub: Module) -> Module | None:
         """The code that a stub describes, for the names that the stub leaves out."""

@@ -161,7 +161,9 @@ class Targets:
 
     def _borrowed(self, definition: Definition) -> Symbol | None:
         """The function, if this is just a module's own name for a public function of another package."""
-        if not isinstance(definition, Symbol) or type(module := definition.scope) is not Module or module.is_standard:
+        if not isinstance(definition, Symbol) or type(module := definition.scope) is not Module:
+            return None
+        if module.is_standard or module.file is None:  # a prefilter looks for such names only in the corpora
             return None
         function = function_of(self._inference.value(definition))
         if function is None or function.scope.module.name.partition(".")[0] == module.name.partition(".")[0]:

@@ -1,0 +1,131 @@
+"""Finds the uses of one API in files that the index does not cover, resolving as few functions as it can."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, NamedTuple
+
+from apimine.corpora.base import Problem
+from apimine.groum.form import Function
+from apimine.index.executor import Executor, batched
+from apimine.index.partition import Partition
+from apimine.index.query import Matcher, Use, use_of
+from apimine.index.view import View
+from apimine.languages.base import File, Providers
+
+_SCAN_BYTES = 3_000_000  # of a batch whose files mostly lack the word
+_PARSE_BYTES = 250_000  # of a batch of files that are known to hold it
+_SIFTED_BYTES = 15_000_000  # up to here, looking for the word takes less time than starting workers
+_BATCH_FILES = 2000
+
+# Runs in a worker on the functions of each file of a batch, so that the caller need not analyse them again.
+Visitor = Callable[[View, Iterable[tuple[File, list[Function]]]], Any]
+
+
+@dataclass
+class Scanned:
+    uses: list[tuple[Use, File, int]] = field(default_factory=list)  # of the API and its namesakes, with offsets
+    problems: list[Problem] = field(default_factory=list)
+    skipped: int = 0
+
+
+class Plan(NamedTuple):
+    """Where to look."""
+
+    files: Sequence[File]
+    words: frozenset[str]  # one of these stands in every file that has a use
+    names: frozenset[str] | None  # of the calls to resolve
+    providers: Providers | None = None  # in their place, for a class
+    are_holders: bool = False  # whether the files are known to hold one
+
+
+def by_name(matcher: Matcher, files: Sequence[File]) -> Plan:
+    """Exact for a method or a constructor, since every use of one writes its name."""
+    return Plan(files, frozenset(matcher.words), _written_names(matcher))
+
+
+def _written_names(matcher: Matcher) -> frozenset[str]:
+    """`new` may be the name of a function, as in `hmac.new`."""
+    return frozenset(matcher.words | {matcher.query.member})
+
+
+def by_providers(
+    view: View, partition: Partition, matcher: Matcher, files: Sequence[File], executor: Executor
+) -> Plan | None:
+    """Exact for a class or function, which a file can reach under other names. None if any file may reach it."""
+    workspace, apis = partition.workspace, matcher.declared | {matcher.query.name}
+    known, fresh = Providers(), _written_names(matcher)
+    found = [Providers(fresh, matcher.declared if matcher.is_class else frozenset())]
+    holders: set[File] = set()
+    while True:
+        earlier, known = known, Providers.union([known, *found])
+        if known.is_everywhere:
+            return None
+        # A class's name is followed again when it turns out to name one more class.
+        fresh = known.words - earlier.words | {name.rpartition(".")[2] for name in known.classes - earlier.classes}
+        if not fresh:
+            break
+        task = partial(_providers, view, partition.own[0], apis, known, fresh)
+        batches = batched(partition.files, view.size, _SCAN_BYTES, _BATCH_FILES)
+        found = [workspace.providers(None, apis, known, fresh)]
+        if found[0].is_everywhere:
+            return None
+        for holding, providers in executor.map(f"Following {matcher.query.member} through declarations", task, batches):
+            holders.update(holding)
+            found.append(providers)
+    words = known.bare_words
+    plan = Plan([file for file in files if file in holders], words, words, are_holders=True)
+    return plan._replace(names=None, providers=known) if matcher.is_class else plan
+
+
+def _providers(
+    view: View, corpus: int, apis: frozenset[str], known: Providers, fresh: frozenset[str], files: list[File]
+) -> tuple[list[File], Providers]:
+    workspace, words = view.partition_of(corpus).workspace, Providers(fresh).bare_words
+    holders, found = [], []
+    for file in files:
+        if view.may_hold(file, words):
+            holders.append(file)
+            with view.attempt(file):
+                found.append(workspace.providers(file, apis, known, fresh))
+    view.finish(files)  # the scan itself reports what cannot be read
+    return holders, Providers.union(found)
+
+
+def scan(
+    view: View, matcher: Matcher, plan: Plan, executor: Executor, visit: Visitor | None
+) -> tuple[Scanned, list[Any]]:
+    """Also gives the visitor's result for each batch."""
+    files, are_holders = plan.files, plan.are_holders
+    if not are_holders and sum(map(view.size, files)) < _SIFTED_BYTES:
+        files, are_holders = [file for file in files if view.may_hold(file, plan.words)], True
+    batches = batched(files, view.size, _PARSE_BYTES if are_holders else _SCAN_BYTES, _BATCH_FILES)
+    task = partial(_scan, view, matcher, plan._replace(files=(), are_holders=are_holders), visit)
+    total, visited = Scanned(), []
+    for scanned, result in executor.map(f"Searching {view.language} files", task, batches):
+        total.uses += scanned.uses
+        total.problems += scanned.problems
+        total.skipped += scanned.skipped
+        visited.append(result)
+    return total, visited if visit else []
+
+
+def _scan(view: View, matcher: Matcher, plan: Plan, visit: Visitor | None, files: list[File]) -> tuple[Scanned, Any]:
+    scanned = Scanned()
+
+    def analysed() -> Iterator[tuple[File, list[Function]]]:
+        for file in files:
+            if plan.are_holders or view.may_hold(file, plan.words):
+                functions = []
+                with view.attempt(file):
+                    workspace = view.partition(file).workspace
+                    unit = workspace.analyse(file, plan.names, apis=matcher.names, providers=plan.providers)
+                    functions = unit.functions
+                    scanned.skipped += unit.skipped
+                calls = [call for function in functions for call in function.calls if matcher.concerns(call.target)]
+                scanned.uses += [(use_of(call), file, call.at) for call in calls]
+                yield file, functions
+
+    result = visit(view, analysed()) if visit else sum(1 for _ in analysed())
+    scanned.problems = view.finish(files)
+    return scanned, result
