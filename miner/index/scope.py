@@ -55,6 +55,8 @@ class Scope:
     def __post_init__(self) -> None:
         if self.language not in (None, *LANGUAGES):
             raise ApimineError(f"the language must be one of {', '.join(LANGUAGES)}, not {self.language!r}")
+        for patterns in filter(None, (self.include, self.exclude)):
+            _matcher(tuple(patterns))
         for entry in self.classpath:
             if not os.path.exists(entry):
                 raise ApimineError(f"{os.fspath(entry)}, on the classpath, does not exist")

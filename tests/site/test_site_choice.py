@@ -41,7 +41,9 @@ def test_a_title_names_one_pattern_and_a_line_number_is_explained(corpus, projec
 def test_a_language_that_lacks_the_names_is_not_analysed(corpus, project, monkeypatch):
     python_corpus(corpus)
     languages, real = [], census.indexed_uses
-    monkeypatch.setattr(census, "indexed_uses", lambda view, *rest: languages.append(view.language) or real(view, *rest))
+    monkeypatch.setattr(
+        census, "indexed_uses", lambda view, *rest: languages.append(view.language) or real(view, *rest)
+    )
     assert build(corpus, "kitchen")[0] == {"kitchen.Pot.new", "kitchen.Pot.stir"}
     assert "Box.put" in build(corpus, "acme")[0]
     assert languages == ["python", "java"]
