@@ -66,6 +66,8 @@ def command(
     if not (settings.apis or settings.top or javadoc):
         raise click.UsageError("Name a package, class or API, or pass --top.", click.get_current_context())
     order = Order(settings, tuple(sorted(set(formats))) or Order.formats, templates, javadoc, device)
-    count, (written, kept, removed) = build(order, scope, output, start_executor)
+    count, (written, kept, removed), left_out = build(order, scope, output, start_executor)
     summary = f"{counted(written, 'file')} written, {kept:,} unchanged, {removed:,} removed"
     click.echo(printable(f"{counted(count, 'API')} in {output}: {summary}"))
+    if left_out:
+        click.echo(left_out)

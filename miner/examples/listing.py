@@ -5,7 +5,7 @@ import textwrap
 from apimine.examples.model import Listing
 from apimine.groum import form
 from apimine.groum.usages import Occurrence
-from apimine.redaction import masks, spliced
+from apimine.redaction import masked_code
 
 
 def whole_function(occurrence: Occurrence) -> Listing:
@@ -14,8 +14,7 @@ def whole_function(occurrence: Occurrence) -> Listing:
     line_start = occurrence.code.rfind(b"\n", 0, function.start) + 1
     start = function.start if occurrence.code[line_start : function.start].strip() else line_start
     code = occurrence.code[start : function.end]
-    edits = {at - start: (end - start, text) for at, (end, text) in masks(occurrence, start, function.end).items()}
-    text = spliced(code, edits).decode()
+    text = masked_code(occurrence, start, function.end)
     marked, line, counted = [], 1, 0
     for mark in sorted(node.source.at - start for node in occurrence.calls if isinstance(node.source, form.Call)):
         line, counted = line + code.count(b"\n", counted, mark), mark

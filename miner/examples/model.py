@@ -23,3 +23,4 @@ class Graph(NamedTuple):
 
     nodes: tuple[GraphNode, ...] = ()
     edges: tuple[tuple[int, int, str], ...] = ()  # of data flow, with their roles
+    captions: tuple[str, ...] = ()  # for each node, what a drawing calls it

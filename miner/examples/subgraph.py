@@ -6,11 +6,19 @@ from apimine.examples.excerpt import Excerpt
 from apimine.examples.model import Graph, GraphNode
 from apimine.groum import form
 from apimine.groum.graph import Node
+from apimine.groum.usages import Occurrence
+from apimine.languages import LANGUAGES
+from apimine.redaction import masked_code
 from apimine.usage.names import simple_name
 
 MOST_STEPS = 10  # actions and control nodes; those closest to the call stay
 _MOST_INPUTS = 4  # of one step
 _MOST_USERS = 100  # of one object
+_LONGEST_QUOTE = 26  # characters of code in a caption
+_OPERATIONS = {
+    "<each>": "each element", "<caught>": "exception", "<part>": "unpack", "<concat>": "join strings",
+    "<store>": "assign", "<index>": "[…]", "<spread>": "unpack", "<collect>": "add element",
+}  # fmt: skip
 
 
 def shown_graph(excerpt: Excerpt) -> Graph:
@@ -40,10 +48,11 @@ def shown_graph(excerpt: Excerpt) -> Graph:
 
     def described(node: Node) -> GraphNode:
         within, arm = next(((position[outer], arm) for outer, arm in node.controls() if outer in chosen), (None, ""))
-        return GraphNode(node.kind, _label(node), within, arm, node in occurrence.calls)
+        return GraphNode(node.kind, _label(node, occurrence.language), within, arm, node in occurrence.calls)
 
     edges = {(position[source], position[target], role) for source, target, role in flows}
-    return Graph(tuple(map(described, nodes)), tuple(sorted(edges)))
+    captions = tuple(_caption(node, occurrence) for node in nodes)
+    return Graph(tuple(map(described, nodes)), tuple(sorted(edges)), captions)
 
 
 def _neighbours(step: Node) -> Iterator[Node]:
@@ -53,10 +62,48 @@ def _neighbours(step: Node) -> Iterator[Node]:
         yield from (node for _, node in (*value.inputs, *value.outputs[:_MOST_USERS]))
 
 
-def _label(node: Node) -> str:
+def _label(node: Node, language: str) -> str:
+    """Free of the author's names, so that examples can be compared by their graphs."""
     if node.kind == "data":
-        return simple_name(node.label).removeprefix("builtins.")
+        return _class_name(node.label, language)
     if isinstance(node.source, form.Call | form.Access):
-        owner = simple_name(node.source.target.owner).removeprefix("builtins.")
-        return node.source.target.name if owner in ("", "builtins") else f"{owner}.{node.source.target.name}"
+        return f"{_class_name(node.source.target.owner, language)}.{node.source.target.name}".removeprefix(".")
     return node.label
+
+
+def _class_name(qualified: str, language: str) -> str:
+    prelude = LANGUAGES[language].prelude
+    return "" if qualified == prelude else simple_name(qualified.removeprefix(f"{prelude}."))
+
+
+def _caption(node: Node, occurrence: Occurrence) -> str:
+    """The label, or where that is only an internal term, words that a reader finds in the example."""
+    source, row = node.source, LANGUAGES[occurrence.language]
+    if node.kind == "control":
+        word = node.label.lower()
+        return (source.name or "lambda") if isinstance(source, form.Closure) else dict(row.keywords).get(word, word)
+    if node.kind == "data" and node.label in ("?", "null", row.top_type):
+        return _value_caption(node)
+    if node.label == "<other>":
+        text = " ".join(masked_code(occurrence, *node.span).split())
+        return text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1] + "…"
+    if node.kind == "action" and isinstance(source, form.Call) and source.target.name == "new":
+        if source.type and source.type.name == source.target.owner:  # `hmac.new` is a function
+            return row.construction.format(_class_name(source.target.owner, occurrence.language))
+    label = _label(node, occurrence.language)
+    return _OPERATIONS.get(label) or (label[1:-1] if label.startswith("<") else label)
+
+
+def _value_caption(value: Node) -> str:
+    """For a value whose type says nothing: the name that it has in the code, or else what kind of value it is."""
+    source = value.source
+    if isinstance(source, form.Read):
+        return source.variable.name
+    if isinstance(source, form.Constant):
+        return source.text if source.kind == "null" else source.kind
+    for each in form.own_expressions(value.statement):
+        if isinstance(each, form.Assign) and each.value is source and isinstance(each.target, form.Read):
+            return each.target.variable.name
+    if isinstance(source, form.Access):
+        return source.target.name
+    return "function" if isinstance(source, form.Closure) else "result"

@@ -1,5 +1,6 @@
 """The table of languages. A front end is imported only when its language is needed."""
 
+import re
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -17,7 +18,14 @@ class Row(NamedTuple):
     prelude: str  # the package or module whose names need no import
     library_depth: int  # how many steps of a package's name tell its library: `org.apache.commons`, `django`
     construction: str  # how a class's constructor is named to a reader
+    top_type: str  # the class that all others extend
     unwritten_prefix: str = ""  # of qualified names, which nobody writes in code or documentation
+    keywords: tuple[tuple[str, str], ...] = ()  # its own words for those of the shared form
+    class_start: str = "_*[A-Z]"  # a regular expression: how the name of a class starts, by convention
+
+    def package_of(self, qualified: str) -> str:
+        """The part of a name before its first class. It goes by spelling, so it also works for undeclared names."""
+        return re.split(rf"(?:^|\.){self.class_start}", qualified, maxsplit=1)[0]
 
 
 LANGUAGES = {
@@ -28,6 +36,7 @@ LANGUAGES = {
         prelude="java.lang",
         library_depth=3,
         construction="new {}",
+        top_type="java.lang.Object",
     ),
     "python": Row(
         (".py", ".pyi", ".pyw", ".ipynb", "#!python"),
@@ -36,7 +45,9 @@ LANGUAGES = {
         prelude="builtins",
         library_depth=1,
         construction="{}()",
+        top_type="builtins.object",
         unwritten_prefix="builtins.",
+        keywords=(("throw", "raise"), ("catch", "except"), ("switch", "match")),
     ),
 }
 

@@ -16,7 +16,7 @@ class Described(NamedTuple):
     facts: tuple[Fact, ...]
     look: FirstLook
     has_test_double: bool
-    item: Hashable = None  # what a method compares, if not the slice
+    item: Hashable = None  # from `represent`: what a method compares, or what a site names the usage by
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,8 @@
 """From clusters to patterns: each gets an example and titles, and those that would teach nothing are dropped."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import filterfalse
 from math import log
 from statistics import fmean
 from typing import NamedTuple
@@ -27,7 +26,7 @@ TYPICALITY = 0.25  # the weight of being typical of the pattern, against reading
 
 
 class Outcome(NamedTuple):
-    """What a worker makes of one cluster."""
+    """The example and the possible titles that a worker has written for one cluster."""
 
     position: int  # of the chosen candidate
     traits: Mapping[str, float]  # of its example
@@ -37,7 +36,7 @@ class Outcome(NamedTuple):
 
 @dataclass
 class Group:
-    """A pattern in the making."""
+    """The uses of one pattern, with the member that is its example."""
 
     members: list[Member]
     shown: Member
@@ -56,25 +55,18 @@ class Group:
 
 
 def with_examples(
-    found: Found[Described],
-    clusters: Clusters,
-    method: Method,
-    executor: Executor,
-    is_pinned: Callable[[Member], bool] = lambda _: False,
-    is_hidden: Callable[[Member], bool] = lambda _: False,
-    may_name_maker: bool = True,
+    found: Found[Described], clusters: Clusters, method: Method, executor: Executor, maker: str | None = None
 ) -> list[Group]:
-    """Largest first. A pinned member is its cluster's example, and a hidden one never is.
+    """Chooses and writes an example for each cluster, and returns the largest first.
 
-    With `may_name_maker`, an example that lacks its receiver says how the other uses mostly make one.
+    An example that is handed its receiver says how to make one: by `maker`, or as these clusters mostly do.
     """
-    clusters = [members for members in clusters if not all(map(is_hidden, members))]
-    visible = [member.usage for members in clusters for member in filterfalse(is_hidden, members)]
-    maker = Tally(visible).usual_maker() if may_name_maker else ""
+    if maker is None:
+        maker = usual_maker([member for members in clusters for member in members])
     finalists: list[list[Member]] = []
     jobs = []
     for members in clusters:
-        eligible = method.eligible(list(filter(is_pinned, members)) or list(filterfalse(is_hidden, members)))
+        eligible = method.eligible(members)
         candidates = [candidate_of(member, found, is_first=not finalists) for member in eligible]
         best = choice.finalists(candidates)
         finalists.append([eligible[at] for at in best])
@@ -88,6 +80,11 @@ def with_examples(
         if outcome
     ]
     return sorted(groups, key=lambda group: -group.uses)
+
+
+def usual_maker(members: Sequence[Member]) -> str:
+    """The expression with which these uses mostly make their receiver, if there is one."""
+    return Tally([member.usage for member in members]).usual_maker()
 
 
 def candidate_of(member: Member, found: Found[Described], is_first: bool = True) -> Candidate:
@@ -123,7 +120,7 @@ def _make(reader: UseReader, job: tuple[ExampleRequest, Profile | None]) -> Outc
     return chosen and Outcome(chosen.position, chosen.traits, finished_example(chosen), titles.options(chosen, profile))
 
 
-def worth_showing(groups: Sequence[Group], is_pinned: Callable[[Member], bool] = lambda _: False) -> list[Group]:
+def worth_showing(groups: Sequence[Group]) -> list[Group]:
     """Without the groups whose example is likely to be poor, or to repeat an earlier one. The best always stays.
 
     The uses of a dropped group join the pattern that they are most like, if they are like any; else they are uncommon.
@@ -133,7 +130,7 @@ def worth_showing(groups: Sequence[Group], is_pinned: Callable[[Member], bool] =
     for group in groups:
         is_fit = (is_all_tests or not group.is_test_only) and not any(_are_twins(group, other) for other in kept)
         is_good = is_fit and _worth(group, kept, total) >= 0
-        (kept if is_good or is_pinned(group.shown) else dropped).append(replace(group, members=list(group.members)))
+        (kept if is_good else dropped).append(replace(group, members=list(group.members)))
     if dropped and not kept:
         best = max(dropped, key=lambda group: (not group.is_test_only, _worth(group, [], total)))
         kept, dropped = [best], [group for group in dropped if group is not best]
@@ -185,7 +182,8 @@ def _are_twins(group: Group, other: Group) -> bool:
     """Whether two examples are the same code, or differ only in names and layout."""
     left, right = group.outcome.made, other.outcome.made
     is_same_way = group.shown.usage.description.facts == other.shown.usage.description.facts
-    return left.body.code == right.body.code or (is_same_way and (left.calls, left.groum) == (right.calls, right.groum))
+    is_same_graph = (left.groum.nodes, left.groum.edges) == (right.groum.nodes, right.groum.edges)
+    return left.body.code == right.body.code or (is_same_way and is_same_graph and left.calls == right.calls)
 
 
 def _way_of_calling(group: Group) -> set[tuple[Topic, str]]:

@@ -1,6 +1,6 @@
 """From a request to an answer: find, fold, cluster, choose examples, title and count."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
@@ -19,7 +19,7 @@ from apimine.patterns.description import Described, Describer
 from apimine.patterns.finding import Found, find
 from apimine.patterns.groups import Group, with_examples, worth_showing
 from apimine.patterns.hints import handed_on
-from apimine.patterns.members import Clusters, Member, Method
+from apimine.patterns.members import Clusters, Method
 from apimine.patterns.request import Request
 from apimine.patterns.summary import Tally
 from apimine.patterns.titles import titles
@@ -70,18 +70,11 @@ def fold(found: Found[Described]) -> tuple[list[Usage[Described]], LeftOut]:
 
 
 def grouped(
-    found: Found[Described],
-    clusters: Clusters,
-    request: Request,
-    executor: Executor,
-    is_pinned: Callable[[Member], bool] = lambda _: False,
-    is_hidden: Callable[[Member], bool] = lambda _: False,
-    method: Method = DEFAULT,
-    may_name_maker: bool = True,
+    found: Found[Described], clusters: Clusters, request: Request, executor: Executor, method: Method = DEFAULT
 ) -> list[Group]:
-    """The patterns, largest first. A pinned member is its cluster's example, and a hidden one never is."""
-    groups = with_examples(found, clusters, method, executor, is_pinned, is_hidden, may_name_maker)
-    return groups if request.patterns or method.shows_all else worth_showing(groups, is_pinned)
+    """The patterns, largest first."""
+    groups = with_examples(found, clusters, method, executor)
+    return groups if request.patterns or method.shows_all else worth_showing(groups)
 
 
 def assemble(

@@ -9,6 +9,7 @@ A secret that is part of a longer text, such as a URL, is found by `text.secret_
 from apimine.redaction.code import (
     Edits,
     is_safe_to_quote,
+    masked_code,
     masked_declaration,
     masked_snippet,
     masks,
@@ -22,6 +23,7 @@ __all__ = [
     "Edits",
     "is_safe_to_quote",
     "mask_prose",
+    "masked_code",
     "masked_declaration",
     "masked_snippet",
     "masks",

@@ -37,6 +37,12 @@ def masks(occurrence: Occurrence, start: int, end: int) -> Edits:
     return _edits(_flow(_source(occurrence.language, occurrence.code), [occurrence.function]), start, end)
 
 
+def masked_code(occurrence: Occurrence, start: int, end: int) -> str:
+    """The code between two offsets of `occurrence.code`, with its secrets masked."""
+    edits = {at - start: (stop - start, text) for at, (stop, text) in masks(occurrence, start, end).items()}
+    return spliced(occurrence.code[start:end], edits).decode()
+
+
 def is_safe_to_quote(literal: str) -> bool:
     """Whether a literal, as written, looks like no password, key or PIN.
 

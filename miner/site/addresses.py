@@ -1,13 +1,11 @@
 """Where pages live. An address depends on the page's own name only, so it stays when other pages come and go."""
 
 import re
-from collections.abc import Container
 from functools import lru_cache
 
 from apimine.corpora.files import digest
 
 _LONGEST = 120  # characters of a file name
-_LONGEST_ANCHOR = 60
 _RESERVED = re.compile(r"(?:index|con|prn|aux|nul|com\d|lpt\d)(?=\.|$)")  # ours, and Windows's devices
 
 
@@ -18,16 +16,6 @@ def holder_path(holder: str, suffix: str = "html") -> str:
 def api_path(api: str, suffix: str = "html") -> str:
     holder, _, name = api.rpartition(".")
     return f"api/{_file_name(holder)}/{_file_name(name)}.{suffix}"
-
-
-def anchor(title: str, taken: Container[str]) -> str:
-    """From a pattern's title, since its number changes with its share."""
-    stem = "use-" + "-".join(re.findall(r"[a-z0-9]+", title.lower()))[:_LONGEST_ANCHOR].rstrip("-")
-    found, number = stem, 1
-    while found in taken:
-        number += 1
-        found = f"{stem}-{number}"
-    return found
 
 
 @lru_cache(maxsize=1 << 14)

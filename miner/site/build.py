@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 class Built(NamedTuple):
     apis: int
     changes: Changes
+    left_out: str  # a sentence on the APIs that have no page
 
 
 def build(order: Order, scope: Scope, output: Path, start_executor: "Callable[[], Executor]") -> Built:
@@ -32,8 +33,8 @@ def build(order: Order, scope: Scope, output: Path, start_executor: "Callable[[]
             raise ApimineError(f"{output} and {given} must lie apart")
     inputs = [Path(str(files("apimine.report_templates"))), *filter(None, (order.templates, order.javadoc))]
     state = order, scope, [corpus.name for corpus in scope.corpora], list(map(_stamps, inputs))
-    memo = Memo[tuple[dict[str, str] | None, int, list[str]]].of(scope, folder.path, state)
-    written, apis, notes = memo.get() or (None, 0, [])
+    memo = Memo[tuple[dict[str, str] | None, int, str, list[str]]].of(scope, folder.path, state)
+    written, apis, left_out, notes = memo.get() or (None, 0, "", [])
     if order.device != "gpu" and written == folder.files and folder.is_intact():
         changes = Changes(0, len(folder.files), 0)
     else:
@@ -45,15 +46,15 @@ def build(order: Order, scope: Scope, output: Path, start_executor: "Callable[[]
                 # A mistyped prefix leaves the last site as it is, but hidden pages must not stay published.
                 if publisher.hides_any(folder.files):
                     removed = counted(folder.write([]).removed, "file")
-                    publisher.miner.notes.append(f"removed {removed} from {output}, since it showed what is now hidden")
+                    publisher.notes.append(f"removed {removed} from {output}, since it showed what is now hidden")
                 raise publisher.nothing_to_publish()
             changes = folder.write(publisher.files())
-        apis, notes = len(publisher.mined), publisher.miner.notes
+        apis, left_out, notes = len(publisher.mined), publisher.selection.left_out, publisher.notes
         if not publisher.miner.has_failures:
-            memo.put((folder.files, apis, notes))
+            memo.put((folder.files, apis, left_out, notes))
     for note in notes:
         logging.getLogger("apimine").warning("%s", note)
-    return Built(apis, changes)
+    return Built(apis, changes, left_out)
 
 
 def _stamps(folder: Path) -> list[tuple[str, str]]:

@@ -51,9 +51,21 @@ class Census:
         return found
 
     @cached_property
+    def calls_on_subtypes(self) -> dict[str, Counter[str]]:
+        """By language. A call of `List.add` counts here for `Collection.add`."""
+        found = defaultdict[str, Counter[str]](Counter)
+        for language, counts in self.uses.items():
+            for use, count in counts.items():
+                for supertype in use.target.supertypes:
+                    found[language][f"{supertype}.{use.target.name}"] += count
+        return found
+
+    @cached_property
     def languages(self) -> dict[str, str]:
         """Of every API that is called."""
-        return {api: language for language, counts in self.calls.items() for api in counts}
+        return {
+            api: language for language, own in self.calls.items() for api in (*own, *self.calls_on_subtypes[language])
+        }
 
     @cached_property
     def _sorted(self) -> list[str]:

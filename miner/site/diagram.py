@@ -10,7 +10,6 @@ _LETTER = 6.7
 _BOX, _PILL, _HEAD = 24, 18, 20  # the heights of an action, an object and a frame's label
 _GAP, _INSET, _CHANNEL = 10, 8, 44  # between rows; inside a frame; between the two columns
 _LONGEST = 30  # letters of a label
-_OPERATIONS = {"<each>": "each element", "<caught>": "exception", "<part>": "unpack", "<enter>": "enter"}
 
 
 def draw(graph: Graph) -> Markup:
@@ -20,8 +19,8 @@ def draw(graph: Graph) -> Markup:
 
 class _Drawing:
     def __init__(self, graph: Graph) -> None:
-        self.nodes, self.edges = graph
-        self.labels = [_label(node) for node in self.nodes]
+        self.nodes, self.edges = graph.nodes, graph.edges
+        self.labels = [_shortened(printable(caption)) for caption in graph.captions]
         self.inside: dict[int | None, list[int]] = {}
         depths: dict[int | None, int] = {None: -1}
         for number, node in enumerate(self.nodes):
@@ -108,9 +107,6 @@ class _Drawing:
         return f'<path class="{kind}" d="M{x1} {y1}C{middle} {y1} {middle} {y2} {x2} {y2}"/>'
 
 
-def _label(node: GraphNode) -> str:
-    if node.kind == "control":
-        return node.label.lower()
-    label = printable(_OPERATIONS.get(node.label) or ("object" if node.label == "?" else node.label))
-    label = label[1:-1] if label.startswith("<") else label
+def _shortened(label: str) -> str:
+    """Keeps the end, which has the name of a method."""
     return label if len(label) <= _LONGEST else "…" + label[1 - _LONGEST :]

@@ -1,32 +1,31 @@
-"""From one API's uses to its page's content, under the maintainers' rules."""
+"""From one API's uses to the content of its page."""
 
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from hashlib import blake2b
 from typing import NamedTuple
 
 from apimine.corpora.base import Provenance
 from apimine.index.executor import Executor
 from apimine.index.uses import Usage
 from apimine.patterns import mining
-from apimine.patterns.answer import Answer, Example, LeftOut, Location
+from apimine.patterns.answer import Answer, LeftOut, Summary
 from apimine.patterns.description import Described
 from apimine.patterns.finding import Found
-from apimine.patterns.groups import Group
-from apimine.patterns.members import Member
+from apimine.patterns.members import Clusters
 from apimine.patterns.request import Request
-from apimine.site import addresses, scatter
-from apimine.site.model import Entry, Section
-from apimine.site.rules import Rules, with_own_clusters
-
-LISTED_MEMBERS = 12
+from apimine.site import overloads, scatter
+from apimine.site.curation import Curation
+from apimine.site.model import Entry, ListedUse, Overload, Section
+from apimine.site.naming import UseNames
+from apimine.site.overloads import OverloadUses
+from apimine.site.rules import Rules
 
 
 class Clustered(NamedTuple):
     found: Found[Described]  # of the sample alone
-    clusters: list[list[Member]]
-    uses: int
-    projects: int
+    clusters: Clusters
+    usages: list[Usage[Described]]  # all that count
+    copies: list[Usage[Described]]
     left_out: LeftOut
 
 
@@ -38,133 +37,113 @@ class Recipe:
     min_uses: int
     sample: int
     rules: Rules
+    overloads: tuple[Overload, ...] = ()  # those that need examples of their own
 
     def cluster(self, found: Found[Described]) -> Clustered | None:
         """None if there are too few uses."""
         usages, left_out = mining.fold(found)
-        if (uses := mining.count_uses(usages)) < self.min_uses:
+        if mining.count_uses(usages) < self.min_uses:
             return None
-        sample = self._sample(usages)
+        sample = usages
+        if len(usages) > self.sample:
+            drawn = set(map(id, sorted(usages, key=UseNames(usages).sampling_order)[: self.sample]))
+            sample = [usage for usage in usages if id(usage) in drawn]
         clusters = mining.DEFAULT.cluster(sample, None, self.request.device)
-        return Clustered(replace(found, usages=sample), clusters, uses, mining.count_projects(usages), left_out)
+        originals = set(map(id, usages))
+        copies = [usage for usage in found.usages if id(usage) not in originals]
+        return Clustered(replace(found, usages=sample), clusters, usages, copies, left_out)
 
     def entry(self, clustered: Clustered) -> Entry:
-        named = list(filter(self.rules.hides, clustered.found.usages))
-        hidden = set(map(id, named))
-        while True:
-            entry, groups = self._entry(clustered, hidden)
-            # An example comes with its whole function. A script's top level may enclose a hidden function.
-            # It may also quote the initial value of a field, which can be a hidden use.
-            examples = [section.pattern.example for section in entry.sections]
-            revealing = {
-                id(group.shown.usage)
-                for group, example in zip(groups, examples, strict=True)
-                for other in named
-                if other.file == group.shown.usage.file and (_encloses(example, other) or _quotes(group, other))
-            }
-            if not revealing:
-                return entry
-            hidden |= revealing
-
-    def _entry(self, clustered: Clustered, hidden: Set[int]) -> tuple[Entry, list[Group]]:
-        """The entry, and the group of each of its sections."""
-        found, rules, corpora = clustered.found, self.rules, clustered.found.reader.view.corpora
-        pins = rules.pinned([usage for usage in found.usages if id(usage) not in hidden])
-        pinned = set(map(id, pins))
-        groups = mining.grouped(
-            found,
-            with_own_clusters(pins, clustered.clusters),
-            self.request,
-            Executor(1),
-            lambda member: id(member.usage) in pinned,
-            lambda member: id(member.usage) in hidden,
-            # Which uses belong to a hidden pattern is known only once the examples are written.
-            may_name_maker=not any(map(rules.hides_pattern, found.usages)),
+        found, clusters, usages, copies, _ = clustered
+        groups = mining.grouped(found, clusters, self.request, Executor(1))
+        names, hidden = UseNames(usages), filter(self.rules.is_hidden_by_other_api, usages)
+        curation = Curation(found, names, clusters, groups, self.rules.matches(found.api, names, copies), hidden)
+        notes = curation.notes + [f"no page for {found.api}: none of its uses makes an example"] * (not groups)
+        answer = self._answer(clustered, curation)
+        placed = {id(member.usage) for pattern in curation.patterns for member in pattern.group.members}
+        by_overload = overloads.split(curation, self.overloads) if self.overloads else {}
+        return Entry(
+            answer,
+            mining.count_uses(usages),
+            mining.count_projects(usages),
+            tuple(_sections(curation, answer)),
+            tuple(dict.fromkeys(notes)),
+            _listed(curation, [usage for usage in found.usages if id(usage) not in placed]),
+            {overload: self._overload_entry(curation, uses) for overload, uses in by_overload.items()},
         )
-        notes = list(rules.notes(found.api, found.usages, hidden))
-        if pinned - {id(group.shown.usage) for group in groups}:
-            notes.append(f"apimine.toml: a use that is pinned for {found.api} cannot be cut into an example")
-        if not groups and len(hidden) < len(found.usages):
-            notes.append(f"no page for {found.api}: none of its uses makes an example")
-        titles = rules.titles(groups, pinned)
-        kept, unlisted = [], set(hidden)
-        for group in groups:
-            if id(group.shown.usage) in pinned or not any(rules.hides_pattern(each.usage) for each in group.members):
-                kept.append(group)
-            else:
-                unlisted.update(id(member.usage) for member in group.members)
-        answer = self._answer(clustered, kept, unlisted)
-        placed = [
-            [(m, mining.locations([m.usage], corpora)[0]) for m in group.members if id(m.usage) not in hidden]
-            for group in kept
-        ]
-        sections: list[Section] = []
-        for group, pattern, members, spots in zip(kept, answer.patterns, placed, scatter.spots(placed), strict=True):
-            anchor = addresses.anchor(pattern.title, [section.anchor for section in sections])
-            title = titles.get(id(group), pattern.title)
-            others = _one_a_file([pair for pair in members if pair[0] is not group.shown])
-            use = f"{group.shown.usage.file.path}#{group.shown.usage.function}"
-            sections.append(Section(replace(pattern, title=title), anchor, use, spots, dict.fromkeys(others)))
-        entry = Entry(answer, clustered.uses, clustered.projects, tuple(sections), tuple(notes))
-        return entry, kept
 
-    def _answer(self, clustered: Clustered, groups: Sequence[Group], unlisted: Set[int]) -> Answer:
-        """Unlisted usages are counted, but no location, title or statistic comes from them."""
+    def _answer(self, clustered: Clustered, curation: Curation) -> Answer:
+        """Hidden usages are counted, but no location or statistic comes from them."""
         found, left_out = clustered.found, clustered.left_out
-        whole = mining.assemble(found, found.usages, groups, left_out, self.request)
-        listed = [usage for usage in found.usages if id(usage) not in unlisted]
-        if not unlisted or not groups:
-            return whole
-        thinned = [replace(each, members=[m for m in each.members if id(m.usage) not in unlisted]) for each in groups]
-        public = mining.assemble(found, listed, thinned, left_out, self.request)
+        groups = [pattern.group for pattern in curation.patterns]
+        # A usage that a rule shows on its own may come from outside the sample.
+        members = [member.usage for group in groups for member in group.members]
+        usages = list({id(usage): usage for usage in (*found.usages, *members)}.values())
+        counted = public = mining.assemble(found, usages, groups, left_out, self.request)
+        if curation.unlisted and groups:
+            listed = [usage for usage in usages if curation.names[usage] not in curation.unlisted]
+            thinned = [replace(group, members=curation.listed(group.members)) for group in groups]
+            public = mining.assemble(found, listed, thinned, left_out, self.request)
         patterns = [
-            replace(pattern, size=counted.size, share=counted.share, projects=counted.projects)
-            for pattern, counted in zip(public.patterns, whole.patterns, strict=True)
+            replace(pattern, title=curated.title, size=whole.size, share=whole.share, projects=whole.projects)
+            for pattern, whole, curated in zip(public.patterns, counted.patterns, curation.patterns, strict=True)
         ]
-        return replace(public, uses=whole.uses, projects=whole.projects, patterns=tuple(patterns))
+        return replace(public, uses=counted.uses, projects=counted.projects, patterns=tuple(patterns))
 
-    def _sample(self, usages: list[Usage[Described]]) -> list[Usage[Described]]:
-        """Those whose place has the lowest hash, so that an edit elsewhere hardly changes the sample."""
-        if len(usages) <= self.sample:
-            return usages
+    def _overload_entry(self, curation: Curation, uses: OverloadUses) -> Entry:
+        """For Javadoc, which shows only titles, counts and examples. Anchors are those of the API's page."""
+        groups = [group for group, _ in uses.groups]
+        answer = mining.assemble(curation.found, uses.sampled or uses.usages, groups, LeftOut(), self.request)
+        sections = []
+        for pattern, (group, whole) in zip(answer.patterns, uses.groups, strict=True):
+            title = whole.title if whole and group.shown is whole.group.shown else pattern.title
+            anchor = curation.names[curation.anchor_usage(whole)].anchor if whole else ""
+            sections.append(Section(replace(pattern, title=title, members=(), before=(), after=()), anchor))
+        answer = replace(answer, patterns=(), uncommon=(), summary=Summary((), (), (), ()))  # they have hidden usages
+        return Entry(answer, mining.count_uses(uses.usages), mining.count_projects(uses.usages), tuple(sections))
 
-        def lot(usage: Usage[Described]) -> bytes:
-            place = f"{usage.file.path}#{usage.function}:{usage.places[0]}"
-            return blake2b(place.encode(errors="replace"), digest_size=8).digest()
 
-        drawn = set(map(id, sorted(usages, key=lot)[: self.sample]))
-        return [usage for usage in usages if id(usage) in drawn or self.rules.naming(usage) or self.rules.hides(usage)]
+def _sections(curation: Curation, answer: Answer) -> Iterable[Section]:
+    names, corpora = curation.names, curation.found.reader.view.corpora
+    placed = [
+        [(member, mining.locations([member.usage], corpora)[0]) for member in curation.listed(each.group.members)]
+        for each in curation.patterns
+    ]
+    for curated, pattern, spots in zip(curation.patterns, answer.patterns, scatter.spots(placed), strict=True):
+        shown, usages = curated.group.shown.usage, [member.usage for member in curated.group.members]
+        anchor = names[curation.anchor_usage(curated)].anchor
+        aliases = tuple(sorted({names[usage].anchor for usage in (shown, *usages)} - {anchor}))
+        yield Section(pattern, anchor, str(names[shown]), spots, _listed(curation, usages), aliases)
+
+
+def _listed(curation: Curation, usages: Sequence[Usage[Described]]) -> tuple[ListedUse, ...]:
+    corpora = curation.found.reader.view.corpora
+    found = [
+        ListedUse(curation.names[usage], dict.fromkeys(mining.locations([usage], corpora)))
+        for usage in usages
+        if curation.names[usage] not in curation.unlisted
+    ]
+    return tuple(sorted(found, key=lambda use: (use.folder, min(use.links))))
 
 
 def credited(entry: Entry, provenance: Callable[[str, str], Provenance]) -> Entry:
     """With today's licences and addresses, which change with every commit even where the code does not."""
+    origins = [provenance(*section.pattern.example.location[:2]) for section in entry.sections]
+
+    def linked(uses: tuple[ListedUse, ...]) -> tuple[ListedUse, ...]:
+        if not any(origin.url for origin in origins):  # asking reads each file, which is wasted without addresses
+            return uses
+        return tuple(
+            use._replace(links={at: provenance(at.corpus, at.source).url_of(at.line) for at in use.links})
+            for use in uses
+        )
+
     sections = []
-    for section in entry.sections:
+    for section, origin in zip(entry.sections, origins, strict=True):
         example = section.pattern.example
-        origin = provenance(example.location.corpus, example.location.source)
         example = replace(
             example, licence=origin.licence, revision=origin.revision, url=origin.url_of(example.location.line)
         )
-        # Asking reads the file, which is wasted on a corpus that has no addresses.
-        links = {at: origin.url and provenance(at.corpus, at.source).url_of(at.line) for at in section.links}
-        sections.append(section._replace(pattern=replace(section.pattern, example=example), links=links))
-    return replace(entry, sections=tuple(sections))
-
-
-def _encloses(example: Example, usage: Usage[Described]) -> bool:
-    """Whether the example's original function spans the line of a call of this usage, which is in the same file."""
-    first = example.location.line - min(example.function.marked, default=1) + 1
-    return any(first <= line <= first + example.function.code.count("\n") for line, _ in usage.places)
-
-
-def _quotes(group: Group, usage: Usage[Described]) -> bool:
-    """Whether a field's value in the group's example has a call of this usage, which is in the same file."""
-    return any(start <= at < end for start, end in group.outcome.made.field_values for at in usage.offsets)
-
-
-def _one_a_file(members: Sequence[tuple[Member, Location]]) -> list[Location]:
-    """The most central, from as many files as there are."""
-    ranked = [location for _, location in sorted(members, key=lambda pair: -pair[0].centrality)]
-    firsts = {(location.corpus, location.source): location for location in reversed(ranked)}
-    ranked.sort(key=lambda location: firsts[location.corpus, location.source] is not location)
-    return sorted(ranked[:LISTED_MEMBERS])
+        sections.append(section._replace(pattern=replace(section.pattern, example=example), uses=linked(section.uses)))
+    by_overload = {overload: credited(own, provenance) for overload, own in entry.overloads.items()}
+    return replace(entry, sections=tuple(sections), uncommon=linked(entry.uncommon), overloads=by_overload)

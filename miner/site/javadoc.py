@@ -1,10 +1,12 @@
-"""Copies what `javadoc` (JDK 17 or later) generated, with examples under the members that have any."""
+"""Reads the pages that `javadoc` (JDK 17 or later) generated, and copies them with examples under their members."""
 
 import html
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote
 
 from apimine.corpora.files import read_file
 from apimine.corpora.limits import MB
@@ -12,19 +14,81 @@ from apimine.corpora.text import decode
 from apimine.errors import ApimineError
 from apimine.site import addresses, pages
 from apimine.site.mining import Mined
+from apimine.site.model import Link, Overload
 
 SITE = "apimine/"  # where the site's own files go
 SHOWN_PATTERNS = 3
 
 # Written in Latin-1, a page's bytes come back as they were, whatever its encoding.
 _BYTES = "latin-1"
-_MEMBER = re.compile(r'<section class="detail" id="([^"(]+)\([^"]*">')
+# The section's id has a signature as it is declared. If that has type variables, the heading's id has it erased.
+_ENTRY = re.compile(r'<section class="(?:detail|(class-description))" id="([^"]+)">(?:\s*<h3 id="([^"]+)")?')
 _PACKAGE = re.compile(r"[\w$]+(?:\.[\w$]+)*")
 _SECTION = re.compile(r"<(/?)section\b")
 
 
-def packages(folder: Path) -> tuple[str, ...]:
-    """Those that it documents. Refuses a folder that is not as javadoc wrote it."""
+class _Documented(NamedTuple):
+    """A class, a field or one overload on a page."""
+
+    name: str  # of the API
+    overload: Overload | None
+    link: Link  # from the top of the site
+    end: int  # of its section
+
+
+class Javadoc:
+    def __init__(self, folder: Path) -> None:
+        """Refuses a folder that is not as javadoc wrote it."""
+        self.folder = folder
+        self.packages, modules = _read_element_list(folder)
+        self._pages: dict[Path, list[_Documented]] = {}
+        self._by_name: dict[str, list[_Documented]] = defaultdict(list)
+        for path in sorted(folder.rglob("*.html")):
+            *folders, file = path.relative_to(folder).parts
+            package = ".".join(folders[1:] if folders[1:] and folders[0] in modules else folders)
+            if (not package or package in self.packages) and path.is_file():
+                holder = f"{package}.{path.stem}".removeprefix(".")
+                address = "../" + quote("/".join([*folders, file]))
+                self._pages[path] = list(_entries(path.read_bytes().decode(_BYTES), holder, address))
+                for entry in self._pages[path]:
+                    self._by_name[entry.name].append(entry)
+
+    @property
+    def overloads(self) -> dict[str, tuple[Overload, ...]]:
+        """Of each method and constructor."""
+        return {name: tuple(filter(None, (each.overload for each in found))) for name, found in self._by_name.items()}
+
+    def links(self, names: Iterable[str]) -> dict[str, tuple[Link, ...]]:
+        """To the entries of these classes and APIs. The empty name has the overview."""
+        found = {name: tuple(each.link for each in self._by_name[name]) for name in names if name in self._by_name}
+        return {"": (Link("Javadoc", "../index.html"),), **found}
+
+    def with_examples(
+        self, mined: Mapping[str, Mined], has_pages: bool, templates: Path | None
+    ) -> Iterator[tuple[str, bytes]]:
+        """Every file of the Javadoc. With `has_pages`, the site has HTML pages to link to."""
+        if not any(api in self._by_name for api in mined):
+            raise ApimineError(
+                f"no page in {self.folder} has an API with enough uses, or its javadoc was older than 17"
+            )
+        holders = {each.heading.holder for each in mined.values()}
+        for path in filter(Path.is_file, sorted(self.folder.rglob("*"))):
+            steps, content = path.relative_to(self.folder).parts, path.read_bytes()
+            site = "../" * (len(steps) - 1) + SITE
+            additions = {}
+            for entry in self._pages.get(path, ()):
+                added = _examples(entry, mined.get(entry.name), site * has_pages, templates)
+                if entry.name in holders and has_pages:
+                    link = site + addresses.holder_path(entry.name)
+                    added += f'<p class="apimine"><a href="{link}">Mined examples for the members of this class</a></p>'
+                if added:
+                    additions[entry.end] = added
+            yield "/".join(steps), _inserted(content, additions, site) if additions else content
+        yield f"{SITE}javadoc.css", pages.source(templates, "site/fragment.css").encode()
+
+
+def _read_element_list(folder: Path) -> tuple[tuple[str, ...], set[str]]:
+    """The packages and the modules that are documented."""
     if (folder / SITE / "javadoc.css").exists():
         raise ApimineError(f"{folder} has examples already; name the folder that javadoc wrote")
     if not (file := folder / "element-list").is_file():
@@ -33,53 +97,52 @@ def packages(folder: Path) -> tuple[str, ...]:
     names = tuple(line for line in lines if not line.startswith("module:") and line != "unnamed package")
     if not lines or not all(map(_PACKAGE.fullmatch, names)):
         raise ApimineError(f"{file} is damaged: expected one package a line")
-    return names
+    return names, {line.removeprefix("module:") for line in lines if line.startswith("module:")}
 
 
-def with_examples(
-    folder: Path, mined: Mapping[str, Mined], has_pages: bool, templates: Path | None
-) -> Iterator[tuple[str, bytes]]:
-    members: dict[str, dict[str, Mined]] = defaultdict(dict)
-    for each in mined.values():
-        members[each.heading.holder][each.heading.name] = each
-    changed = 0
-    for path in sorted(folder.rglob("*")):
-        if not path.is_file():
-            continue
-        steps, content = path.relative_to(folder).parts, path.read_bytes()
-        # The first folder may be a module's.
-        names = [".".join(steps[start:]).removesuffix(".html") for start in (0, 1)]
-        if own := next((members[name] for name in names if name in members), None):
-            site = "../" * (len(steps) - 1) + SITE
-            page = _inject(content.decode(_BYTES), own, site, has_pages, templates).encode(_BYTES, "xmlcharrefreplace")
-            changed += page != content
-            content = page
-        yield "/".join(steps), content
-    if not changed:
-        raise ApimineError(f"no page in {folder} has an API with enough uses, or its javadoc was older than 17")
-    yield f"{SITE}javadoc.css", pages.source(templates, "site/fragment.css").encode()
-
-
-def _inject(page: str, members: Mapping[str, Mined], site: str, has_pages: bool, templates: Path | None) -> str:
-    """An API's examples stand under its first overload, and the others link to them."""
-    pieces, done, seen = [], 0, set()
-    for member in _MEMBER.finditer(page):
-        name = html.unescape(member[1].encode(_BYTES).decode(errors="replace")).replace("<init>", "new")
-        if name not in members or member.start() < done:
-            continue
-        if not (end := _end_of_section(page, member.start())):
-            break  # the page is cut off
-        anchor = html.escape(f"apimine-{name}")
-        if name in seen:
-            added = f'<p class="apimine"><a href="#{anchor}">Mined examples</a></p>'
-        else:
-            link = site + addresses.api_path(members[name].heading.api) if has_pages else ""
-            added = f'<div id="{anchor}">{pages.fragment(members[name].entry, SHOWN_PATTERNS, link, templates)}</div>'
-        seen.add(name)
-        pieces += [page[done:end], added.encode("ascii", "xmlcharrefreplace").decode()]
+def _entries(page: str, holder: str, address: str) -> Iterator[_Documented]:
+    done = 0
+    while found := _ENTRY.search(page, done):
+        if not (end := _end_of_section(page, found.start())):
+            return  # the page is cut off
         done = end
-    style = f'<link rel="stylesheet" href="{site}javadoc.css">\n' if seen else ""
-    return "".join([*pieces, page[done:]]).replace("</head>", f"{style}</head>", 1)
+        if found[1]:
+            yield _Documented(holder, None, Link(holder.rpartition(".")[2], address), end)
+            continue
+        declared, erased = (_text(written) for written in (found[2], found[3] or found[2]))
+        name, bracket, _ = declared.partition("(")
+        label = re.sub(r"(?:[\w$]+\.(?!\.))+", "", declared.replace("<init>", holder)).replace(",", ", ")
+        # In javadoc 17, the declared signatures of two overloads can be the same.
+        link = Link(label, f"{address}#{quote(erased, safe='(),')}")
+        overload = _overload(declared, erased) if bracket else None
+        yield _Documented(f"{holder}.{name.replace('<init>', 'new')}", overload, link, end)
+
+
+def _text(attribute: str) -> str:
+    return html.unescape(attribute.encode(_BYTES).decode(errors="replace"))
+
+
+def _overload(declared: str, erased: str) -> Overload:
+    written, types = (re.findall(r"[^,)]+", each.partition("(")[2]) for each in (declared, erased))
+    generic = tuple(at for at, (one, other) in enumerate(zip(written, types, strict=False)) if one != other)
+    return Overload(tuple(each.replace("...", "[]") for each in types), generic, declared.endswith("...)"))
+
+
+def _examples(documented: _Documented, mined: Mined | None, site: str, templates: Path | None) -> str:
+    entry = mined and (mined.entry.overloads.get(documented.overload) if documented.overload else mined.entry)
+    if not entry:
+        return ""
+    return pages.fragment(entry, SHOWN_PATTERNS, site and site + addresses.api_path(documented.name), templates)
+
+
+def _inserted(content: bytes, additions: Mapping[int, str], site: str) -> bytes:
+    """`additions` are by offset, in rising order."""
+    pieces, done = [], 0
+    for at, added in additions.items():
+        pieces += [content[done:at], added.encode("ascii", "xmlcharrefreplace")]
+        done = at
+    style = f'<link rel="stylesheet" href="{site}javadoc.css">\n</head>'
+    return b"".join([*pieces, content[done:]]).replace(b"</head>", style.encode(), 1)
 
 
 def _end_of_section(page: str, start: int) -> int | None:

@@ -20,13 +20,14 @@ from apimine.index.uses import Findings, Pickles, UseReader, describe_uses
 from apimine.index.view import View, deep_recursion
 from apimine.kernels import DeviceError
 from apimine.languages.base import File
-from apimine.patterns.description import Described, Describer
+from apimine.patterns.description import Described
 from apimine.patterns.finding import Found
 from apimine.patterns.request import Request
 from apimine.redaction import shown_documentation
 from apimine.site.census import Census
 from apimine.site.entry import Clustered, Recipe, credited
-from apimine.site.model import Entry, Heading
+from apimine.site.model import Entry, Heading, Overload
+from apimine.site.naming import DESCRIBER
 from apimine.site.rules import Rules
 from apimine.site.settings import Rule, Settings
 
@@ -66,6 +67,8 @@ class Miner:
         self.notes = census.notes
         self.has_failures = False
         self.withheld: set[str] = set()  # the APIs that have no page, since rules hide all their patterns
+        self.failed: set[str] = set()  # the APIs that have enough uses but no example, for any other reason
+        self.overloads: Mapping[str, tuple[Overload, ...]] = {}  # by API, those that need examples of their own
         self.rules: dict[str, list[Rule]] = {}
         for rule in settings.example:
             apis = census.named(rule.api)
@@ -109,7 +112,7 @@ class Miner:
         states = {api: value.removeprefix(stamps[api]) for api, value in stored.items()}
         waiting = {api: located[api] for api in apis if api not in stored}
         pickles = dict(
-            zip(waiting, describe_uses(view, list(waiting.values()), Describer(), self.executor), strict=True)
+            zip(waiting, describe_uses(view, list(waiting.values()), DESCRIBER, self.executor), strict=True)
         )
         problems = dict.fromkeys(problem for each in located.values() for problem in each.problems)
         self.notes += [note for note in problem_notes(list(problems)) if note not in self.notes]
@@ -125,6 +128,8 @@ class Miner:
             for outcome, api in named:
                 if outcome.is_empty and recipes[api].rules.can_hide:
                     self.withheld.add(api)
+                elif outcome.is_empty or outcome.has_failed:
+                    self.failed.add(api)
                 self.notes += outcome.notes
                 self.has_failures |= outcome.has_failed
                 yield from filter(None, [outcome.mined])
@@ -147,7 +152,8 @@ class Miner:
             places = sorted(hidden_calls.keys() & _places(found)) if hidden_calls else ()
             shared = tuple((rule, *place) for place in places for rule in hidden_calls[place] if rule not in own)
             # A sample is too small for "auto" ever to choose the GPU, but a worker must never try.
-            return Recipe(Request(api, device="cpu"), self.settings.min_uses, self.settings.sample, Rules(own, shared))
+            request, overloads = Request(api, device="cpu"), self.overloads.get(api, ())
+            return Recipe(request, self.settings.min_uses, self.settings.sample, Rules(own, shared), overloads)
 
         return {api: recipe(api, found) for api, found in located.items()}
 

@@ -1,8 +1,8 @@
-"""What a site knows of its APIs."""
+"""The data that the pages of a site are written from."""
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,6 +10,16 @@ from apimine.languages import LANGUAGES
 from apimine.languages.base import Documentation
 from apimine.patterns.answer import Answer, Location, Pattern
 from apimine.plural import counted
+from apimine.report import wording
+from apimine.site.naming import UseName
+
+
+class Overload(NamedTuple):
+    """A method or constructor as it is documented."""
+
+    parameters: tuple[str, ...]  # erased and qualified; `...` is written `[]`
+    generic: tuple[int, ...] = ()  # the positions of type variables, which an override may replace
+    is_variadic: bool = False
 
 
 class Spot(NamedTuple):
@@ -21,14 +31,37 @@ class Spot(NamedTuple):
     location: Location  # of the first
 
 
+class ListedUse(NamedTuple):
+    """One usage in a page's list of uses."""
+
+    name: UseName
+    links: dict[Location, str | None]  # its calls, with their addresses upstream
+
+    @property
+    def folder(self) -> tuple[str, str]:
+        """The project, and the folder of its file."""
+        return wording.origin(min(self.links)), self.name.path[: self.name.path.rfind("/") + 1]
+
+
+class Link(NamedTuple):
+    label: str
+    address: str
+
+
 class Section(NamedTuple):
-    """A pattern as the site's maintainers want it shown."""
+    """A pattern on a page, after the rules of apimine.toml."""
 
     pattern: Pattern
     anchor: str
-    use: str  # how apimine.toml names its example
-    spots: tuple[Spot, ...]
-    links: dict[Location, str | None]  # the members that are listed, with their addresses upstream
+    use: str = ""  # how apimine.toml names its example
+    spots: tuple[Spot, ...] = ()
+    uses: tuple[ListedUse, ...] = ()  # all that are not hidden
+    aliases: tuple[str, ...] = ()  # the anchors of its other usages, which links from earlier builds may have
+
+    @property
+    def links(self) -> dict[Location, str | None]:
+        """The calls other than the example's, with their addresses upstream."""
+        return {at: url for use in self.uses for at, url in use.links.items() if at != self.pattern.example.location}
 
 
 @dataclass(frozen=True)
@@ -39,7 +72,9 @@ class Entry:
     uses: int  # exact
     projects: int
     sections: tuple[Section, ...]
-    notes: tuple[str, ...]  # for the maintainers
+    notes: tuple[str, ...] = ()  # for the maintainers
+    uncommon: tuple[ListedUse, ...] = ()
+    overloads: dict[Overload, "Entry"] = field(default_factory=dict)  # only for Javadoc
 
     @property
     def totals(self) -> str:
@@ -53,7 +88,7 @@ class Entry:
 
 
 class Heading(NamedTuple):
-    """What other pages say of an API."""
+    """What the overview, the class page and the search index show of an API."""
 
     api: str
     language: str
@@ -107,10 +142,13 @@ class Package(NamedTuple):
 
 @dataclass(frozen=True)
 class Contents:
+    """The site's table of contents. Templates get it as `site`."""
+
     title: str
     corpora: tuple[str, ...]
     is_sample: bool
     holders: dict[str, Holder]  # most used first
+    javadoc: dict[str, tuple[Link, ...]]  # for classes and APIs, and for "" the overview; from the site's top
 
     @cached_property
     def apis(self) -> dict[str, Heading]:

@@ -11,19 +11,22 @@ from traceback import walk_tb
 from typing import Any
 
 from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PrefixLoader
+from markupsafe import Markup
 
 from apimine.errors import ApimineError
 from apimine.examples.model import Listing
 from apimine.patterns.answer import Example
 from apimine.report import code, html
+from apimine.report.terminal import printable
 from apimine.site import addresses, diagram
 from apimine.site.model import Contents, Entry, Holder
 
-LONGEST_FUNCTION = 60  # lines of an original function, around the call
+LONGEST_FUNCTION = 400  # lines of an original function, around the call
 _POLICY = (
     "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'"
 )
 _CALLED = re.compile(r"(\w+)(?=(?:<[\w\s,.?<>\[\]]{0,200}>)?\()")
+_BREAKS = re.compile(r"(?<=[./])|(?=[#@])")
 _ROOT = "../../"  # from the pages of classes and APIs
 _DEEPEST = 1_000  # Python's own limit. At mining's, a template that extends itself overflows the C stack.
 _REASONS = {
@@ -51,6 +54,7 @@ def templates(overrides: Path | None) -> Environment:
         "diagram": diagram.draw,
         "linked_lines": _linked_lines,
         "function_lines": _function_lines,
+        "breakable": _breakable,
     }
     return environment
 
@@ -149,13 +153,13 @@ def _with_links(link_of: Callable[[str, str], str], token: code.Token) -> list[c
 
 
 def _function_lines(function: Listing) -> list[code.Line]:
-    """Without highlighting, which would take longer than all the rest of the page."""
+    """The lines around the call, without highlighting, which would take longer than all the rest of the page."""
     rows = function.code.split("\n")
     first = max(min(min(function.marked, default=0) - LONGEST_FUNCTION // 2, len(rows) - LONGEST_FUNCTION), 0)
     shown = rows[first : first + LONGEST_FUNCTION]
-    lines = code.listing_lines(Listing("\n".join(shown), tuple(line - first for line in function.marked)), None)
+    return code.listing_lines(Listing("\n".join(shown), tuple(line - first for line in function.marked)), None)
 
-    def gap(count: int) -> list[code.Line]:
-        return [code.Line([code.Token(f"… {count:,} more", "comment")], False, False)] if count else []
 
-    return [*gap(first), *lines, *gap(len(rows) - first - len(shown))]
+def _breakable(name: str) -> Markup:
+    """A name or a path that may wrap between its parts, so that it need not in the middle of a word."""
+    return Markup("<wbr>").join(_BREAKS.split(printable(name)))

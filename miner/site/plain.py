@@ -65,6 +65,7 @@ def api_json(contents: Contents, entry: Entry) -> str:
         projects=entry.projects,
         documentation=[{"signature": item.signature, "summary": item.summary} for item in documentation],
         anchors=[section.anchor for section in entry.sections],
+        names=[section.use for section in entry.sections],
         answer=to_data(replace(entry.answer, patterns=patterns)),
     )
 

@@ -1,21 +1,28 @@
-"""Applies the pins, hides and titles of apimine.toml to one API's usages. A hide always beats a pin."""
+"""Finds the usages that the `[[site.example]]` rules of apimine.toml name."""
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from apimine.index.uses import Usage
 from apimine.languages.base import File
 from apimine.patterns.description import Described
-from apimine.patterns.groups import Group
-from apimine.patterns.members import Member
+from apimine.site.naming import UseNames
 from apimine.site.settings import Rule
 
-Usages = Sequence[Usage[Described]]
+_SUGGESTED_NAMES = 3
+
+
+class Match(NamedTuple):
+    rule: Rule
+    usages: list[Usage[Described]]
+    is_exact: bool  # the rule names one usage by its hash, and that usage exists
+    problem: str = ""  # for the maintainers
 
 
 @dataclass(frozen=True)
 class Rules:
-    """The rules that bear on one API. Sets of usages hold their `id`."""
+    """The rules that affect one API's page."""
 
     own: tuple[Rule, ...] = ()
     # A call of `List.add` is also a use of `Collection.add`, so a rule that hides it on one page hides it on both.
@@ -26,57 +33,32 @@ class Rules:
     def can_hide(self) -> bool:
         return bool(self.shared) or any(rule.hide for rule in self.own)
 
-    def naming(self, usage: Usage[Described]) -> list[Rule]:
-        return [rule for rule in self.own if _names(rule, usage)]
+    def matches(self, api: str, names: UseNames, copies: Sequence[Usage[Described]]) -> list[Match]:
+        """`copies` are the usages that do not count, since they repeat others."""
+        return [_match(rule, api, names, copies) for rule in self.own]
 
-    def hides(self, usage: Usage[Described]) -> bool:
-        """Whether the usage may neither be shown nor listed."""
-        shared = [rule for rule, file, at in self.shared if file == usage.file and at in usage.offsets]
-        return any(rule.hide and _names(rule, usage) for rule in (*self.own, *shared))
-
-    def hides_pattern(self, usage: Usage[Described]) -> bool:
-        return any(rule.hide == "pattern" for rule in self.naming(usage))
-
-    def pinned(self, shown: Usages) -> list[Usage[Described]]:
-        """For each pin, the first of these usages that it names."""
-        firsts = (next((usage for usage in shown if _names(rule, usage)), None) for rule in self.own if rule.pin)
-        return list({id(usage): usage for usage in firsts if usage}.values())
-
-    def titles(self, groups: Sequence[Group], pinned: Set[int]) -> dict[int, str]:
-        """By the `id` of the group. Of two titles for one group, the first counts."""
-        return {id(_home(rule, groups, pinned)): rule.title for rule in reversed(self.own) if rule.title.strip()}
-
-    def notes(self, api: str, usages: Usages, hidden: Set[int]) -> Iterator[str]:
-        """On the rules that have no effect."""
-        for rule in self.own:
-            named = {id(usage) for usage in usages if _names(rule, usage)}
-            if not named:
-                advice = "; name a file or file#function, since lines move" * rule.use.rpartition(":")[2].isdigit()
-                yield f"apimine.toml: {rule.use} holds no use of {api}{advice}"
-            elif rule.pin and named <= hidden:
-                yield f"apimine.toml: {rule.use} is pinned for {api}, but another rule hides it; it stays hidden"
+    def is_hidden_by_other_api(self, usage: Usage[Described]) -> bool:
+        return any(
+            file == usage.file and at in usage.offsets and rule.names(file.path, usage.function)
+            for rule, file, at in self.shared
+        )
 
 
-def with_own_clusters(pinned: Usages, clusters: list[list[Member]]) -> list[list[Member]]:
-    """A pinned usage that is uncommon, or whose cluster has a pin already, becomes a cluster of its own."""
-    done: set[int] = set()
-    for usage in pinned:
-        home = next((members for members in clusters if any(member.usage is usage for member in members)), [])
-        if not home or any(id(member.usage) in done for member in home):
-            nowhere = Member(usage, 0, 0, [0] * len(clusters[0][0].position) if clusters else ())
-            own = next((member for member in home if member.usage is usage), nowhere)
-            clusters = [*([member for member in members if member is not own] for members in clusters), [own]]
-        done.add(id(usage))
-    return clusters
-
-
-def _names(rule: Rule, usage: Usage[Described]) -> bool:
-    return rule.names(usage.file.path, usage.function)
-
-
-def _home(rule: Rule, groups: Sequence[Group], pinned: Set[int]) -> Group | None:
-    """A function may hold uses of several patterns. A title goes to one: that which shows it, if any does."""
-    homes = [group for group in groups if any(_names(rule, member.usage) for member in group.members)]
-    return max(
-        homes, key=lambda home: _names(rule, home.shown.usage) * (1 + (id(home.shown.usage) in pinned)), default=None
-    )
+def _match(rule: Rule, api: str, names: UseNames, copies: Sequence[Usage[Described]]) -> Match:
+    found = [usage for usage in names.usages if rule.names(usage.file.path, usage.function)]
+    if not found and any(rule.names(usage.file.path, usage.function) for usage in copies):
+        return Match(rule, [], False, f"{rule.use} is a copy of other code that uses {api}; name the original")
+    if not found:
+        advice = "; name a file or file#function, since lines move" * rule.use.rpartition(":")[2].isdigit()
+        return Match(rule, [], False, f"{rule.use} holds no use of {api}{advice}")
+    if not rule.code:
+        return Match(rule, found, False)
+    if exact := [usage for usage in found if names[usage].code == rule.code]:
+        return Match(rule, exact, True)
+    # The call was edited. What was hidden must stay so, but a pin or a title does not guess among several calls.
+    current = ", ".join(str(names[usage]) for usage in found[:_SUGGESTED_NAMES])
+    current += " and others" * (len(found) > _SUGGESTED_NAMES)
+    problem = f"{rule.use} is no longer a use of {api}"
+    if rule.hide or len(found) == 1:
+        return Match(rule, found, False, f"{problem}; the rule now applies to {current}")
+    return Match(rule, [], False, f"{problem}; name one of {current}")

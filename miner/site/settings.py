@@ -1,5 +1,6 @@
 """The `[site]` table of apimine.toml. That file is untrusted, so it holds only names, numbers and plain text."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,13 +14,14 @@ from apimine.index.query import Query
 
 FORMATS = ("html", "markdown", "json")
 SMALLEST_SAMPLE = 500
+_CODE = re.compile(r"#[^#/]*@([0-9a-f]{6}(?:-\d+)?)$")
 
 
 class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """A maintainer's decision. It names a file and a function, since lines and pattern numbers do not last."""
+    """One `[[site.example]]` table. It names a use by file and function, since lines and pattern numbers change."""
 
     api: str
-    use: str  # `acme/Copy.java#copy`, or any function of `acme/Copy.java`
+    use: str  # one use, as `acme/Copy.java#copy@3f9a1c`; or all in `acme/Copy.java#copy`, or in `acme/Copy.java`
     pin: bool = False
     hide: Literal["example", "pattern"] | bool = False  # true means the example
     title: str = ""
@@ -30,13 +32,22 @@ class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         if not (self.pin or self.hide or self.title):
             raise ValueError("expected pin, hide or title")
 
+    @property
+    def code(self) -> str:
+        """The hash after the `@`, if there is one."""
+        return found[1] if (found := _CODE.search(self.use)) else ""
+
     def names(self, path: str, function: str) -> bool:
-        """The path may lack leading folders, which often hold a version."""
-        return any(f"/{name}".endswith(f"/{self.use}") for name in (path, f"{path}#{function}"))
+        """Whether it names this function, or a use in it. It may lack leading folders, which often hold a version."""
+        return any(f"/{name}".endswith(f"/{self._place}") for name in (path, f"{path}#{function}"))
 
     def names_file(self, path: str) -> bool:
-        """Whether it names this file, or a function in it."""
-        return self.names(path, self.use.rpartition("#")[2])
+        """Whether it names this file, or something in it."""
+        return self.names(path, self._place.rpartition("#")[2])
+
+    @property
+    def _place(self) -> str:
+        return self.use.removesuffix(f"@{self.code}") if self.code else self.use
 
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):

@@ -33,28 +33,69 @@ const tree = document.querySelector(".tree");
 const here = tree.querySelector("[aria-current]");
 if (here) tree.scrollTop = here.offsetTop - tree.offsetTop - tree.clientHeight / 2;
 
+// Links to patterns
+
+// An anchor is `u-FUNCTION-CALL`. If that call was edited, the link still holds where the function has one pattern.
+function followAnchor() {
+  const notice = document.getElementById("lost-link");
+  const anchor = location.hash.slice(1);
+  const [inFunction] = anchor.match(/^u-[0-9a-f]+-/) ?? [];
+  const isLost = anchor !== "" && !document.getElementById(anchor) && (inFunction || anchor.startsWith("use-"));
+  const others = isLost && inFunction ? [...document.querySelectorAll(`[id^="${inFunction}"]`)] : [];
+  const places = new Set(others.map((other) => other.closest(".pattern") ?? other));
+  if (places.size === 1) location.replace(`#${others[0].id}`);
+  else if (notice) notice.hidden = !isLost;
+  document.getElementById(anchor)?.closest("details")?.setAttribute("open", "");
+}
+
+followAnchor();
+addEventListener("hashchange", followAnchor);
+
+// A long original function opens at its call.
+for (const details of document.querySelectorAll("details.original")) {
+  details.addEventListener("toggle", () => {
+    const box = details.querySelector("pre");
+    box.scrollTop = (box.querySelector(".marked")?.offsetTop ?? 0) - box.clientHeight / 2;
+  });
+}
+
 // Search
 
 const MOST_RESULTS = 20;
 const root = document.querySelector(".site").dataset.root;
-const search = document.querySelector(".search");
-const input = search.querySelector("input");
-const panel = search.querySelector(".found");
+const searchBox = document.querySelector(".search");
+const input = searchBox.querySelector("input");
+const panel = searchBox.querySelector(".found");
 const results = document.getElementById("results");
+const statusLine = panel.querySelector("p");
 let pages;
+let isLoading = false;
+let wantsFirstResult = false; // Enter was pressed while the index was loading
 let selected = 0;
 
-// The index is loaded when it is first wanted.
+// The index is loaded when it is first wanted. After a failure, the next key tries again.
 function loadIndex() {
+  if (pages || isLoading) return;
+  isLoading = true;
   const script = document.createElement("script");
   script.src = `${root}static/search.js`;
-  script.addEventListener("load", () => {
-    pages = window.apimineIndex.map(([name, path, uses, summary, titles]) => {
+  script.onload = script.onerror = () => {
+    isLoading = false;
+    script.remove();
+    pages = window.apimineIndex?.map(([name, path, uses, summary, titles]) => {
       return { name, path, uses, summary, titles, key: name.toLowerCase() };
     });
-    show();
-  });
+    if (document.activeElement === input) show();
+    if (wantsFirstResult) results.children[0]?.click();
+    wantsFirstResult = false;
+  };
   document.head.append(script);
+}
+
+function search() {
+  wantsFirstResult = false;
+  loadIndex();
+  show();
 }
 
 // How well a word fits a qualified name: its end, the start of its last part, of any part, or anywhere.
@@ -91,12 +132,13 @@ function option({ page, detail, path }, number) {
 
 function show() {
   const words = input.value.toLowerCase().replace(/#|::/g, ".").replace(/\(.*/, "").split(/\s+/).filter(Boolean);
-  setOpen(words.length > 0 && pages !== undefined);
-  if (panel.hidden) return;
+  setOpen(words.length > 0);
+  if (!pages) statusLine.textContent = isLoading ? "Loading the index…" : "The index did not load. Press Enter to try again.";
+  if (panel.hidden || !pages) return;
   const found = pages.flatMap((page) => match(page, words));
   found.sort((a, b) => b.score - a.score || b.page.uses - a.page.uses);
   results.replaceChildren(...found.slice(0, MOST_RESULTS).map(option));
-  panel.querySelector("p").textContent = `${found.length || "No"} result${found.length === 1 ? "" : "s"}`;
+  statusLine.textContent = `${found.length || "No"} result${found.length === 1 ? "" : "s"}`;
   select(0);
 }
 
@@ -113,11 +155,13 @@ function select(number) {
   options[selected]?.scrollIntoView({ block: "nearest" });
 }
 
-search.hidden = false;
-input.addEventListener("focus", loadIndex, { once: true });
-input.addEventListener("focus", show);
-input.addEventListener("input", show);
-input.addEventListener("blur", () => setOpen(false));
+searchBox.hidden = false;
+input.addEventListener("focus", search);
+input.addEventListener("input", search);
+input.addEventListener("blur", () => {
+  wantsFirstResult = false;
+  setOpen(false);
+});
 panel.addEventListener("mousedown", (event) => event.preventDefault()); // or the input's blur hides what is clicked
 panel.addEventListener("click", () => input.blur());
 input.addEventListener("keydown", (event) => {
@@ -125,7 +169,10 @@ input.addEventListener("keydown", (event) => {
   else if (panel.hidden || event.isComposing) return;
   else if (event.key === "ArrowDown") select(selected + 1);
   else if (event.key === "ArrowUp") select(selected - 1);
-  else if (event.key === "Enter") results.children[selected]?.click();
+  else if (event.key === "Enter" && !pages) {
+    search();
+    wantsFirstResult = true;
+  } else if (event.key === "Enter") results.children[selected]?.click();
   else return;
   event.preventDefault();
 });

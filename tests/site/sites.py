@@ -98,6 +98,12 @@ def apimine(*arguments):
     return CliRunner().invoke(group, [*map(str, arguments), *jobs], catch_exceptions=False, standalone_mode=False)
 
 
+def rules(project, *rows):
+    """Writes an apimine.toml. Each row has an API, a use, and the rest of the rule."""
+    text = "".join(f'[[site.example]]\napi = "{api}"\nuse = "{use}"\n{decision}\n' for api, use, decision in rows)
+    write(project, {"apimine.toml": text})
+
+
 def contents(folder):
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 

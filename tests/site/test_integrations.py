@@ -1,5 +1,4 @@
 import re
-import subprocess
 from html import unescape
 from importlib.metadata import EntryPoint
 from pathlib import Path
@@ -8,11 +7,8 @@ import pytest
 from mkdocs.commands.build import build as build_mkdocs
 from mkdocs.config import load_config
 from mkdocs.config.defaults import MkDocsConfig
-from sites import ATTACK, PUT, apimine, contents, python_corpus, write
+from sites import ATTACK, python_corpus, write
 from sphinx.cmd.build import build_main, make_main
-
-from apimine.errors import ApimineError
-from apimine.site.addresses import api_path
 
 ROOT = Path(__file__).parents[2]
 
@@ -133,53 +129,3 @@ def test_mkdocs(project, mkdocs, caplog):
     assert (project / "site/assets/apimine.css").exists()
     assert "guide/boxes.md: No use of Box.unused" in caplog.text
     assert "; did you mean Box.index?" in caplog.text
-
-
-@pytest.mark.parametrize("module", ["", "acme.core/"])
-def test_javadoc(project, corpus, tool, module):
-    write(project / "src", {"acme/Box.java": (corpus / "lib/acme/Box.java").read_text()})
-    write(project / "src", {"module-info.java": "module acme.core { exports acme; }"} if module else {})
-    options = ["-quiet", "-Xdoclint:none", "-J-XX:TieredStopAtLevel=1", "-d", "plain"]
-    subprocess.run([tool("javadoc"), *options, *(project / "src").rglob("*.java")], check=True)
-    before = contents(project / "plain")
-    apimine("site", "--javadoc", "plain", "-c", corpus, "-o", "rich")
-    after, path = contents(project / "rich"), f"{module}acme/Box.html"
-    assert contents(project / "plain") == before
-    assert [name for name in before if after[name] != before[name]] == [path]
-    page = after[path].decode()
-    members = dict(part.split('"', 1) for part in page.split('<section class="detail" id="')[1:])
-    examples = {
-        unescape(name): part.partition("</section>")[0].count("apimine-title") for name, part in members.items()
-    }
-    assert {name: count for name, count in examples.items() if count} == {
-        "<init>()": 1, "put(java.lang.String)": 2, "puT(java.lang.String)": 1, "index()": 1,
-    }  # fmt: skip
-    assert 'href="#apimine-put"' in members["put(java.lang.String,int)"]
-    assert f'"{ATTACK}"' in text_of(page)
-    links = {
-        (project / "rich" / path).parent.joinpath(link).resolve()
-        for link in re.findall('href="([./]+apimine/.*?)"', page)
-    }
-    assert project / "rich/apimine" / api_path(PUT) in links
-    assert all(link.exists() for link in links)
-    for source, output, message in (
-        ("plain", "plain/in", "apart"),
-        ("rich", "x", "already"),
-        ("src", "x", "element-list"),
-    ):
-        with pytest.raises(ApimineError, match=message):
-            apimine("site", "--javadoc", source, "-c", corpus, "-o", output)
-
-
-def test_javadoc_that_is_saved_again_or_broken(project, corpus):
-    def build(listed, page):
-        write(project / "docs", {"element-list": listed, "acme/Box.html": page})
-        apimine("site", "--javadoc", "docs", "-c", corpus, "-o", "site")
-        return (project / "site/acme/Box.html").read_text()
-
-    member = '<section class="detail" id="put(java.lang.String)">'
-    page = build("\ufeffmodule:m\r\nacme \r\n\r\n", f"{member}</section>{member * 50_000}")
-    assert page.count("Mined examples") == 1
-    for listed in ("", "\0" * 99, "<html>"):
-        with pytest.raises(ApimineError, match="element-list is damaged"):
-            build(listed, member)

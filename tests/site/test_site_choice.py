@@ -1,6 +1,7 @@
 import json
 
-from sites import PUT, apimine, data, python_corpus, write
+import pytest
+from sites import PUT, apimine, data, python_corpus, rules, write
 
 from apimine.site import census
 
@@ -47,3 +48,29 @@ def test_a_language_that_lacks_the_names_is_not_analysed(corpus, project, monkey
     assert build(corpus, "kitchen")[0] == {"kitchen.Pot.new", "kitchen.Pot.stir"}
     assert "Box.put" in build(corpus, "acme")[0]
     assert languages == ["python", "java"]
+
+
+def test_calls_through_a_subtype_earn_a_page_and_what_gets_none_is_explained(project):
+    use = "class U{0} {{ void u(java.util.jar.JarOutputStream jar) {{ jar.setLevel({0}); {1} }} }}"
+    write(project / "code", {f"U{n}.java": use.format(n, 'jar.setComment("c");' * (n < 2)) for n in range(5)})
+    zipping = "java.util.zip.ZipOutputStream"
+    rules(project, (f"{zipping}.setComment", "U1.java", "pin = true"))
+    for _ in range(2):
+        result = apimine("site", "java.util.zip", f"{zipping}.setComment", "-c", "code", "-o", "site", "-f", "json")
+        assert result.stdout.splitlines()[1:] == ["No page for 1 API (fewer than 5 uses)"]
+        assert f"no page for {zipping}.setComment: fewer than 5 uses" in result.stderr
+        assert f"a rule names {zipping}.setComment, which has no page (fewer than 5 uses)" in result.stderr
+    assert data(project / "site", f"{zipping}.setLevel")["uses"] == 5
+
+
+@pytest.mark.parametrize(
+    ("prefixes", "title"),
+    [
+        ("acme java.util", "acme, java.util"),
+        ("acme.Box.put acme.Box.index acme.Box.new acme.Box.puT", "acme.Box"),
+        ("acme.Box.put java.lang.String java.util.List", "API"),
+    ],
+)
+def test_the_default_title_is_short(corpus, project, prefixes, title):
+    build(corpus, *prefixes.split())
+    assert json.loads((project / "site/index.json").read_text())["title"] == f"{title} examples"

@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from sites import PUT, apimine, contents, data, example_files, python_corpus, write
+from sites import PUT, apimine, contents, data, example_files, python_corpus, rules, write
 
 from apimine.errors import NoUsesError
 from apimine.site.addresses import api_path
@@ -15,11 +15,6 @@ FORMATS = ("-f", "html", "-f", "markdown", "-f", "json")
 
 def build(corpus, *prefixes, output="site"):
     return apimine("site", *(prefixes or ["acme"]), "-c", corpus, "-o", output, *FORMATS)
-
-
-def rules(project, *rows):
-    text = "".join(f'[[site.example]]\napi = "{api}"\nuse = "{use}"\n{decision}\n' for api, use, decision in rows)
-    write(project, {"apimine.toml": text})
 
 
 def pages(site, api):
