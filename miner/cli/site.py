@@ -9,7 +9,7 @@ from apimine.index.scope import Scope
 from apimine.plural import counted
 from apimine.report.terminal import printable
 from apimine.site.build import build
-from apimine.site.settings import FORMATS, SMALLEST_SAMPLE, Order, prefixes, read_settings
+from apimine.site.settings import FORMATS, SMALLEST_SAMPLE, SiteOptions, prefixes, read_settings
 
 _FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 
@@ -65,8 +65,8 @@ def command(
     settings = replace(read_settings(Path.cwd()), **given)
     if not (settings.apis or settings.top or javadoc):
         raise click.UsageError("Name a package, class or API, or pass --top.", click.get_current_context())
-    order = Order(settings, tuple(sorted(set(formats))) or Order.formats, templates, javadoc, device)
-    count, (written, kept, removed), left_out = build(order, scope, output, start_executor)
+    request = SiteOptions(settings, tuple(sorted(set(formats))) or SiteOptions.formats, templates, javadoc, device)
+    count, (written, kept, removed), left_out = build(request, scope, output, start_executor)
     summary = f"{counted(written, 'file')} written, {kept:,} unchanged, {removed:,} removed"
     click.echo(printable(f"{counted(count, 'API')} in {output}: {summary}"))
     if left_out:

@@ -87,9 +87,10 @@ def _caption(node: Node, occurrence: Occurrence) -> str:
     if node.label == "<other>":
         text = " ".join(masked_code(occurrence, *node.span).split())
         return text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1] + "…"
-    if node.kind == "action" and isinstance(source, form.Call) and source.target.name == "new":
-        if source.type and source.type.name == source.target.owner:  # `hmac.new` is a function
-            return row.construction.format(_class_name(source.target.owner, occurrence.language))
+    # By its type, since `hmac.new` is a function.
+    made = source.type.name if isinstance(source, form.Call) and source.type else ""
+    if node.kind == "action" and node.label == f"{made}.new":
+        return row.construction.format(_class_name(made, occurrence.language))
     label = _label(node, occurrence.language)
     return _OPERATIONS.get(label) or (label[1:-1] if label.startswith("<") else label)
 

@@ -5,8 +5,8 @@ Take `apimine site java.io -o site`, with a rule in apimine.toml that pins one u
 1. `build.build` stops early if neither the code, the settings nor the folder has changed.
 2. `selection.select` asks the `Census` of calls which APIs are under `java.io`, and keeps the public ones with enough
    uses. `File.exists` is one.
-3. `mining.Miner` collects the uses of all of them, and hands each API to a worker. There `entry.Recipe` clusters the
-   uses of `File.exists` and writes an example for each pattern, as a query would.
+3. `mining.Miner` collects the uses of all of them, and hands each API to a worker. There `entry.EntryBuilder` clusters
+   the uses of `File.exists` and writes an example for each pattern, as a query would.
 4. `naming` gives each use a lasting name and anchor. `rules` finds the use that the pin names, and `curation` makes it
    the example of its pattern. The result is a `model.Entry`.
 5. `publisher.Publisher` renders the entry with `pages` (HTML, with `diagram` and `scatter`) and `plain` (Markdown and

@@ -13,7 +13,7 @@ from apimine.index.memo import Memo
 from apimine.index.scope import Scope
 from apimine.plural import counted
 from apimine.site.folder import Changes, Folder
-from apimine.site.settings import Order
+from apimine.site.settings import SiteOptions
 
 if TYPE_CHECKING:
     from apimine.index.executor import Executor
@@ -25,23 +25,23 @@ class Built(NamedTuple):
     left_out: str  # a sentence on the APIs that have no page
 
 
-def build(order: Order, scope: Scope, output: Path, start_executor: "Callable[[], Executor]") -> Built:
+def build(options: SiteOptions, scope: Scope, output: Path, start_executor: "Callable[[], Executor]") -> Built:
     """If nothing has changed since the last build in this folder, no source file is read."""
     folder = Folder(output)
-    for given in filter(None, (order.javadoc, order.templates)):
+    for given in filter(None, (options.javadoc, options.templates)):
         if given.resolve().is_relative_to(folder.path) or folder.path.is_relative_to(given.resolve()):
             raise ApimineError(f"{output} and {given} must lie apart")
-    inputs = [Path(str(files("apimine.report_templates"))), *filter(None, (order.templates, order.javadoc))]
-    state = order, scope, [corpus.name for corpus in scope.corpora], list(map(_stamps, inputs))
+    inputs = [Path(str(files("apimine.report_templates"))), *filter(None, (options.templates, options.javadoc))]
+    state = options, scope, [corpus.name for corpus in scope.corpora], list(map(_stamps, inputs))
     memo = Memo[tuple[dict[str, str] | None, int, str, list[str]]].of(scope, folder.path, state)
     written, apis, left_out, notes = memo.get() or (None, 0, "", [])
-    if order.device != "gpu" and written == folder.files and folder.is_intact():
+    if options.device != "gpu" and written == folder.files and folder.is_intact():
         changes = Changes(0, len(folder.files), 0)
     else:
         from apimine.site.publisher import Publisher
 
         with closing(scope), closing(start_executor()) as executor:
-            publisher = Publisher(order, scope, executor)
+            publisher = Publisher(options, scope, executor)
             if not publisher.mined:
                 # A mistyped prefix leaves the last site as it is, but hidden pages must not stay published.
                 if publisher.hides_any(folder.files):

@@ -37,13 +37,19 @@ class CuratedPattern:
 
 
 class Curation:
-    """One API's patterns under its rules. 
+    """One API's patterns under its rules.
 
     `found` has the sample, and `names` all usages. `hidden` are the usages that the rules of other APIs hide.
     """
 
     def __init__(
-        self, found: Found[Described], names: UseNames, clusters: Clusters, groups: Sequence[Group], matches: Sequence[Match], hidden: Iterable[Usage[Described]]
+        self,
+        found: Found[Described],
+        names: UseNames,
+        clusters: Clusters,
+        groups: Sequence[Group],
+        matches: Sequence[Match],
+        hidden: Iterable[Usage[Described]],
     ) -> None:
         self.found, self.names = found, names
         self.notes = [f"apimine.toml: {match.problem}" for match in matches if match.problem]
@@ -184,7 +190,9 @@ class Curation:
         homes = self._homes_of(usages)
         meant = [*filter(None, map(self._showing, usages))]
         meant += [pattern for pattern, member in homes if _is_meant(match, pattern, member) and not match.rule.pin]
-        pattern = min((each for each in meant if not each.is_hidden), key=lambda each: bool(each.title_rule), default=None)
+        pattern = min(
+            (each for each in meant if not each.is_hidden), key=lambda each: bool(each.title_rule), default=None
+        )
         if not (meant or match.is_exact or match.rule.pin):
             # The title was written for this code, and would be untrue of the example of the pattern that holds it now.
             listed = (usage for usage in usages if self.names[usage] not in self.unlisted)

@@ -30,8 +30,8 @@ class Clustered(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Recipe:
-    """All that one API's entry depends on, besides the code."""
+class EntryBuilder:
+    """Builds one API's entry. Its fields are all the settings that the entry depends on, so they are a cache key."""
 
     request: Request
     min_uses: int
@@ -126,8 +126,8 @@ def _listed(curation: Curation, usages: Sequence[Usage[Described]]) -> tuple[Lis
     return tuple(sorted(found, key=lambda use: (use.folder, min(use.links))))
 
 
-def credited(entry: Entry, provenance: Callable[[str, str], Provenance]) -> Entry:
-    """With today's licences and addresses, which change with every commit even where the code does not."""
+def with_provenance(entry: Entry, provenance: Callable[[str, str], Provenance]) -> Entry:
+    """Fills in licences and source links. They are not cached, since every commit changes them."""
     origins = [provenance(*section.pattern.example.location[:2]) for section in entry.sections]
 
     def linked(uses: tuple[ListedUse, ...]) -> tuple[ListedUse, ...]:
@@ -145,5 +145,5 @@ def credited(entry: Entry, provenance: Callable[[str, str], Provenance]) -> Entr
             example, licence=origin.licence, revision=origin.revision, url=origin.url_of(example.location.line)
         )
         sections.append(section._replace(pattern=replace(section.pattern, example=example), uses=linked(section.uses)))
-    by_overload = {overload: credited(own, provenance) for overload, own in entry.overloads.items()}
+    by_overload = {overload: with_provenance(own, provenance) for overload, own in entry.overloads.items()}
     return replace(entry, sections=tuple(sections), uncommon=linked(entry.uncommon), overloads=by_overload)

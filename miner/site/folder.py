@@ -155,7 +155,7 @@ def _checksum(content: bytes) -> str:
 
 @contextmanager
 def _uninterrupted() -> Iterator[None]:
-    """Holds back Ctrl-C and its kin until the block is done."""
+    """Holds back Ctrl-C and termination signals until the block is done."""
     caught: list[int] = []
     numbers = [signal.SIGINT, signal.SIGTERM, *([] if sys.platform == "win32" else [signal.SIGHUP])]
     handlers = {number: signal.signal(number, lambda number, _: caught.append(number)) for number in numbers}

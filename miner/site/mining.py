@@ -25,7 +25,7 @@ from apimine.patterns.finding import Found
 from apimine.patterns.request import Request
 from apimine.redaction import shown_documentation
 from apimine.site.census import Census
-from apimine.site.entry import Clustered, Recipe, credited
+from apimine.site.entry import Clustered, EntryBuilder, with_provenance
 from apimine.site.model import Entry, Heading, Overload
 from apimine.site.naming import DESCRIBER
 from apimine.site.rules import Rules
@@ -47,7 +47,7 @@ class Mined(NamedTuple):
 @dataclass(frozen=True)
 class _Job:
     matcher: Matcher
-    recipe: Recipe
+    builder: EntryBuilder
     unresolved: int  # calls of its name
     # How far the work has come: the uses, their clusters, or last time's pickled entry.
     state: Pickles | Clustered | bytes | None
@@ -98,8 +98,8 @@ class Miner:
 
     def _mine(self, view: View, apis: list[str]) -> Iterator[Mined]:
         located = self._locate(view, apis)
-        recipes = self._recipes(view, located)
-        jobs = [_Job(each.matcher, recipes[api], each.namesakes[UNRESOLVED], None) for api, each in located.items()]
+        builders = self._builders(view, located)
+        jobs = [_Job(each.matcher, builders[api], each.namesakes[UNRESOLVED], None) for api, each in located.items()]
         store, shelf = Store(*(corpus.location for corpus in view.corpora)), f"{view.language} site"
         # An API has one place on the shelf, so edits to the corpus do not make the cache grow.
         consulted = store.get(shelf)
@@ -107,13 +107,11 @@ class Miner:
             view.environment.consulted.update(earlier)
         else:
             store.put(shelf, [], replace=True)
-        stamps, stored = self._stamps(view, located, recipes), store.get_many(shelf, apis)
+        stamps, stored = self._stamps(view, located, builders), store.get_many(shelf, apis)
         stored = {api: value for api, value in stored.items() if value.startswith(stamps[api]) and self.device != "gpu"}
         states = {api: value.removeprefix(stamps[api]) for api, value in stored.items()}
         waiting = {api: located[api] for api in apis if api not in stored}
-        pickles = dict(
-            zip(waiting, describe_uses(view, list(waiting.values()), DESCRIBER, self.executor), strict=True)
-        )
+        pickles = dict(zip(waiting, describe_uses(view, list(waiting.values()), DESCRIBER, self.executor), strict=True))
         problems = dict.fromkeys(problem for each in located.values() for problem in each.problems)
         self.notes += [note for note in problem_notes(list(problems)) if note not in self.notes]
         jobs = [replace(job, state=states.get(api) or pickles.pop(api)) for api, job in zip(apis, jobs, strict=True)]
@@ -126,7 +124,7 @@ class Miner:
             if fresh := [(api, pack(stamps[api] + outcome.fresh)) for outcome, api in named if outcome.fresh]:
                 store.put(shelf, [("", pack(marshal.dumps(view.environment.consulted))), *fresh])
             for outcome, api in named:
-                if outcome.is_empty and recipes[api].rules.can_hide:
+                if outcome.is_empty and builders[api].rules.can_hide:
                     self.withheld.add(api)
                 elif outcome.is_empty or outcome.has_failed:
                     self.failed.add(api)
@@ -139,7 +137,7 @@ class Miner:
             matchers = [Matcher.of(Query(api), view.workspace.lookup) for api in apis]
         return dict(zip(apis, locate(view, matchers, self.census.scope.wants, self.executor), strict=True))
 
-    def _recipes(self, view: View, located: Mapping[str, Located]) -> dict[str, Recipe]:
+    def _builders(self, view: View, located: Mapping[str, Located]) -> dict[str, EntryBuilder]:
         hiding = sorted(api for api, rules in self.rules.items() if any(rule.hide for rule in rules))
         hidden_calls: dict[tuple[File, int], list[Rule]] = {}
         for api, found in self._locate(view, hiding).items():
@@ -147,17 +145,19 @@ class Miner:
                 if rule.hide and rule.names_file(file.path):
                     hidden_calls.setdefault((file, at), []).append(rule)
 
-        def recipe(api: str, found: Located) -> Recipe:
+        def builder(api: str, found: Located) -> EntryBuilder:
             own = tuple(self.rules.get(api, ()))
             places = sorted(hidden_calls.keys() & _places(found)) if hidden_calls else ()
             shared = tuple((rule, *place) for place in places for rule in hidden_calls[place] if rule not in own)
             # A sample is too small for "auto" ever to choose the GPU, but a worker must never try.
             request, overloads = Request(api, device="cpu"), self.overloads.get(api, ())
-            return Recipe(request, self.settings.min_uses, self.settings.sample, Rules(own, shared), overloads)
+            return EntryBuilder(request, self.settings.min_uses, self.settings.sample, Rules(own, shared), overloads)
 
-        return {api: recipe(api, found) for api, found in located.items()}
+        return {api: builder(api, found) for api, found in located.items()}
 
-    def _stamps(self, view: View, located: Mapping[str, Located], recipes: Mapping[str, Recipe]) -> dict[str, bytes]:
+    def _stamps(
+        self, view: View, located: Mapping[str, Located], builders: Mapping[str, EntryBuilder]
+    ) -> dict[str, bytes]:
         """For each API, a digest of all that its entry depends on."""
         names = [corpus.name for corpus in view.corpora]
 
@@ -167,15 +167,15 @@ class Miner:
 
         def of_api(api: str, found: Located) -> bytes:
             files = "".join(sorted(map(of_file, found.places)))
-            return digest(names, recipes[api], files, found.namesakes[UNRESOLVED]).encode()
+            return digest(names, builders[api], files, found.namesakes[UNRESOLVED]).encode()
 
         return {api: of_api(api, found) for api, found in located.items()}
 
     def _clustered_here(self, view: View, job: _Job) -> _Job:
         assert isinstance(job.state, list)
-        recipe = replace(job.recipe, request=replace(job.recipe.request, device="gpu"))
+        builder = replace(job.builder, request=replace(job.builder.request, device="gpu"))
         try:
-            return replace(job, state=recipe.cluster(_found(view, job, job.state)))
+            return replace(job, state=builder.cluster(_found(view, job, job.state)))
         except DeviceError:
             raise
         except Exception:  # the worker meets it again, and reports it
@@ -193,10 +193,10 @@ def _found(view: View, job: _Job, pickles: Pickles) -> Found[Described]:
 def _finish(view: View, jobs: list[_Job]) -> list[_Outcome]:
     outcomes = []
     for job in jobs:
-        api = job.recipe.request.api
+        api = job.builder.request.api
         try:
             entry, fresh = _entry(view, job)
-            mined = _mined(view, credited(entry, view.provenance)) if entry and entry.sections else None
+            mined = _mined(view, with_provenance(entry, view.provenance)) if entry and entry.sections else None
             outcomes.append(_Outcome(mined, fresh, entry.notes if entry else (), is_empty=bool(entry and not mined)))
         except (SourcesChangedError, MemoryError):
             raise
@@ -210,8 +210,8 @@ def _finish(view: View, jobs: list[_Job]) -> list[_Outcome]:
 def _entry(view: View, job: _Job) -> tuple[Entry | None, bytes]:
     if isinstance(job.state, bytes):
         return pickle.loads(job.state), b""
-    clustered = job.recipe.cluster(_found(view, job, job.state)) if isinstance(job.state, list) else job.state
-    entry = job.recipe.entry(clustered) if clustered else None
+    clustered = job.builder.cluster(_found(view, job, job.state)) if isinstance(job.state, list) else job.state
+    entry = job.builder.entry(clustered) if clustered else None
     return entry, pickle.dumps(entry)
 
 

@@ -17,7 +17,7 @@ from apimine.site.census import Census
 from apimine.site.mining import Mined, Miner
 from apimine.site.model import Contents, Heading, Holder, by_use
 from apimine.site.selection import select
-from apimine.site.settings import Order
+from apimine.site.settings import SiteOptions
 
 _BATCH_PAGES = 50
 _NAMED_PREFIXES = 3  # in a message
@@ -25,13 +25,13 @@ _LONGEST_SUBJECT = 40  # characters
 
 
 class Publisher:
-    def __init__(self, order: Order, scope: Scope, executor: Executor) -> None:
+    def __init__(self, options: SiteOptions, scope: Scope, executor: Executor) -> None:
         """Does the mining."""
-        self.order, self.scope, self.executor = order, scope, executor
-        self.javadoc = javadoc.Javadoc(order.javadoc) if order.javadoc else None
-        self.prefixes = order.settings.apis or (self.javadoc.packages if self.javadoc else ())
-        pages.check_templates(order.templates)
-        self.miner = Miner(Census.take(scope, executor, self.prefixes), order.settings, order.device, executor)
+        self.options, self.scope, self.executor = options, scope, executor
+        self.javadoc = javadoc.Javadoc(options.javadoc) if options.javadoc else None
+        self.prefixes = options.settings.apis or (self.javadoc.packages if self.javadoc else ())
+        pages.check_templates(options.templates)
+        self.miner = Miner(Census.take(scope, executor, self.prefixes), options.settings, options.device, executor)
         self.miner.overloads = self.javadoc.overloads if self.javadoc else {}
         self.selection = select(self.miner, self.prefixes)
         self.mined = self.selection.mined
@@ -41,37 +41,37 @@ class Publisher:
         named, others = ", ".join(self.prefixes[:_NAMED_PREFIXES]), self.prefixes[_NAMED_PREFIXES:]
         what = f"API of {named}{' and others' * bool(others)}" if named else "API"
         hints = [*self.notes, "`apimine apis` lists what is used, and `--min-uses` lowers the bar."]
-        uses = counted(self.order.settings.min_uses, "use")
+        uses = counted(self.options.settings.min_uses, "use")
         return NoUsesError(self.scope.nothing(f"{what} with {uses} or more"), hints)
 
     def hides_any(self, names: Iterable[str]) -> bool:
         """Whether one of these files of a site is the page of an API that apimine.toml hides."""
         census = self.miner.census
-        apis = [*filter(census.hidden(self.order.settings.hide), census.languages), *self.miner.withheld]
+        apis = [*filter(census.hidden(self.options.settings.hide), census.languages), *self.miner.withheld]
         pages = {name.removeprefix(javadoc.SITE).rpartition(".")[0] + "." for name in names}
         return any(addresses.api_path(api, "") in pages for api in apis)
 
     def files(self) -> Iterator[tuple[str, bytes]]:
-        folder = javadoc.SITE if self.order.javadoc else ""
+        folder = javadoc.SITE if self.options.javadoc else ""
         yield from ((folder + name, text.encode(errors="backslashreplace")) for name, text in self._pages())
         if self.javadoc:
-            yield from self.javadoc.with_examples(self.mined, "html" in self.order.formats, self.order.templates)
+            yield from self.javadoc.with_examples(self.mined, "html" in self.options.formats, self.options.templates)
 
     def _pages(self) -> Iterator[tuple[str, str]]:
-        order, contents = self.order, self._contents()
+        options, contents = self.options, self._contents()
         batches = batched(self.mined.values(), lambda _: 1, _BATCH_PAGES, _BATCH_PAGES)
-        for found in self.executor.map("Writing pages", partial(_api_files, order, contents), batches):
+        for found in self.executor.map("Writing pages", partial(_api_files, options, contents), batches):
             yield from found
-        if "html" in order.formats:
-            yield from pages.front_files(contents, order.templates)
+        if "html" in options.formats:
+            yield from pages.front_files(contents, options.templates)
             for holder in contents.holders.values():
-                yield addresses.holder_path(holder.name), pages.holder_page(contents, holder, order.templates)
-        if "markdown" in order.formats:
+                yield addresses.holder_path(holder.name), pages.holder_page(contents, holder, options.templates)
+        if "markdown" in options.formats:
             yield "index.md", plain.index_markdown(contents)
             yield "llms.txt", plain.llms_text(contents)
             for holder in contents.holders.values():
                 yield addresses.holder_path(holder.name, "md"), plain.holder_markdown(holder)
-        if "json" in order.formats:
+        if "json" in options.formats:
             yield "index.json", plain.index_json(contents)
 
     def _contents(self) -> Contents:
@@ -86,7 +86,7 @@ class Publisher:
                 holders += found
         holders.sort(key=lambda holder: (-holder.uses, holder.name))
         return Contents(
-            self.order.settings.title or f"{_subject(self.prefixes)} examples",
+            self.options.settings.title or f"{_subject(self.prefixes)} examples",
             tuple(corpus.name for corpus in self.scope.corpora),
             any(corpus.is_sample for corpus in self.scope.corpora),
             {holder.name: holder for holder in holders},
@@ -116,14 +116,16 @@ def _holders(view: View, groups: Sequence[tuple[Heading, ...]]) -> list[Holder]:
     return holders
 
 
-def _api_files(order: Order, contents: Contents, batch: Iterable[Mined]) -> list[tuple[str, str]]:
+def _api_files(options: SiteOptions, contents: Contents, batch: Iterable[Mined]) -> list[tuple[str, str]]:
     found = []
     for mined in batch:
         entry, path = mined.entry, partial(addresses.api_path, mined.heading.api)
-        if "html" in order.formats:
-            found.append((path("html"), pages.api_page(contents, entry, order.templates, "markdown" in order.formats)))
-        if "markdown" in order.formats:
+        if "html" in options.formats:
+            found.append(
+                (path("html"), pages.api_page(contents, entry, options.templates, "markdown" in options.formats))
+            )
+        if "markdown" in options.formats:
             found.append((path("md"), plain.api_markdown(contents, entry)))
-        if "json" in order.formats:
+        if "json" in options.formats:
             found.append((path("json"), plain.api_json(contents, entry)))
     return found

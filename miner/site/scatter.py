@@ -1,4 +1,4 @@
-"""The map of an API's uses: their spectral embedding, seen from the side on which its patterns stand apart."""
+"""The map of an API's uses: their spectral embedding, projected to two dimensions so that patterns stand apart."""
 
 from collections.abc import Sequence
 

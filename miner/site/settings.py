@@ -61,8 +61,8 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="
 
 
 @dataclass(frozen=True)
-class Order:
-    """What to build."""
+class SiteOptions:
+    """All that a build is asked for: the settings, and the options that only the command line has."""
 
     settings: Settings = field(default_factory=Settings)
     formats: tuple[str, ...] = ("html", "markdown")

@@ -101,10 +101,10 @@ def test_a_large_api_is_sampled_but_counted_exactly(project):
 
 
 def test_one_failing_api_costs_one_page_and_is_tried_again(corpus, project, monkeypatch):
-    real = entry.Recipe.entry
+    real = entry.EntryBuilder.entry
     with monkeypatch.context() as patch:
         patch.setattr(
-            entry.Recipe, "entry", lambda self, found: 1 / 0 if self.request.api == PUT else real(self, found)
+            entry.EntryBuilder, "entry", lambda self, found: 1 / 0 if self.request.api == PUT else real(self, found)
         )
         assert f"no page for {PUT}: ZeroDivisionError" in build(corpus, "site").stderr
     assert len(listed(project / "site")) == 3
