@@ -1,6 +1,7 @@
 """Chooses the use that reads best, and the excerpt of it."""
 
 import logging
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -24,9 +25,12 @@ FINALISTS = 8  # uses of one pattern that may be drafted
 HEADROOM = 0.7  # by how much a use's draft may well beat the forecast from a first look
 # Preferences that are policy, and that a grader of one example cannot see. They are in the units of a score.
 MASKED, UNCOMPILABLE, OWN_PROJECT, TEST_ONLY = -1.0, -1.5, -1.0, -20.0
+DOCUMENTATION, EXAMPLES_FOLDER = 1.0, 0.5  # written to teach
+SKETCH = -1.5  # documentation with `...` for what it leaves out, with undefined variables, or with names like `foo`
 
 TELLING_STEPS = 5  # of those that set a pattern apart, so many must be in its example
 
+_SKETCHY = re.compile(r"(?i)(?:=|^) *(?:/\* )?\.\.\.|\b(?:foo|baz|spam|do_?some\w*)\b", re.MULTILINE)
 # Other calls on the receiver or the result, such as `next` before `remove`.
 _PROTOCOL = frozenset(
     (subject, role)
@@ -90,7 +94,7 @@ def best_example(reader: UseReader, request: ExampleRequest) -> Chosen | None:
             occurrence = reader.occurrence(candidate.usage)
             sliced, known = slice_of(occurrence), {**traits.first_look(occurrence)._asdict(), **candidate.traits}
             for _, draft, found in drafts(occurrence, sliced, request):
-                total = score("draft", known | found) + candidate.preference + _policy(found)
+                total = score("draft", known | found) + candidate.preference + _policy(found, draft)
                 ranked.append(_Ranked(round(total, 6), position, known | found, draft, sliced))
     return _best_finished(ranked, request)
 
@@ -130,8 +134,16 @@ def _nodes_to_show(sliced: Slice, request: ExampleRequest) -> list[Node]:
     return [sliced.nodes[step] for at in wanted for step in sliced.path(at) if sliced.nodes[step].kind != "data"]
 
 
-def _policy(found: Mapping[str, float]) -> float:
-    return TEST_ONLY / 2 * found["shows_test_helper"] + UNCOMPILABLE * is_uncompilable(found)
+def _policy(found: Mapping[str, float], draft: Draft) -> float:
+    return (
+        TEST_ONLY / 2 * found["shows_test_helper"] + UNCOMPILABLE * is_uncompilable(found) + SKETCH * _is_sketch(draft)
+    )
+
+
+def _is_sketch(draft: Draft) -> bool:
+    if draft.excerpt.outline.occurrence.function.passage is None:
+        return False
+    return any(variable.kind == "free" for variable in draft.excerpt.inputs) or bool(_SKETCHY.search(draft.code))
 
 
 def is_uncompilable(found: Mapping[str, float]) -> bool:

@@ -6,6 +6,7 @@ chooses among the widths.
 """
 
 from collections.abc import Collection, Iterable, Iterator
+from itertools import filterfalse
 from typing import NamedTuple
 
 from apimine.examples.dependence import MOST_STATEMENTS, missing
@@ -120,8 +121,8 @@ class _Cutter:
 
     def cut(self, steps: Collection[Node]) -> Excerpt:
         outline = self.outline
-        self.keep(outline.place_of[node.statement] for node in steps)
-        self.keep(handling(outline))
+        self.keep(filterfalse(self.is_another_example, [outline.place_of[node.statement] for node in steps]))
+        self.keep(filterfalse(self.is_another_example, handling(outline)))
         self.keep(block.owner for block in self.anchor.block.lineage if block.owner and _sets_context(block))
         loop = self.anchor.block.owner
         if loop and loop.kind in ("loop", "do") and len(self.anchor.block.places) == 1:
@@ -135,6 +136,14 @@ class _Cutter:
         self.fill_gaps()
         self.complete()
         return self.excerpt
+
+    def is_another_example(self, place: Place) -> bool:
+        """Documentation shows one call after another, and looks at values in between."""
+        occurrence = self.outline.occurrence
+        if occurrence.function.passage is None or place.block is not self.anchor.block:
+            return False
+        again = [self.outline.place_of[node.statement] for node in occurrence.groum.by_api[self.calls[0].label]]
+        return place in again or self.outline.is_look(place)
 
     def keep(self, places: Iterable[Place]) -> None:
         self.excerpt = self.excerpt.with_(place for place in places if place.kind != "elsewhere")

@@ -145,7 +145,7 @@ class Outline:
                 if isinstance(expression, form.Closure):
                     place.assigns.update(dict.fromkeys(expression.parameters, True))
                     closures += [expression] * has_block(expression)
-        for call in place.statement.expressions if place.kind == "expression" else ():
+        for call in place.statement.expressions if place.kind == "expression" and not self.is_look(place) else ():
             if isinstance(call, form.Call) and (holder := _root_variable(call)):
                 self.changers[holder].append(place)
         for variable in place.assigns:
@@ -184,7 +184,14 @@ class Outline:
     def is_portable(self, place: Place) -> bool:
         return place.kind != "elsewhere" and not self.local_names(place)
 
+    def is_look(self, place: Place) -> bool:
+        """Whether a doctest just shows a value, as with `frame.head()`. `model.fit(data)` does more than that."""
+        passage = self.occurrence.function.passage
+        return passage is not None and passage.is_printed(place.start) and len(place.reads) < 2
+
     def is_incidental(self, place: Place) -> bool:
+        if self.is_look(place):
+            return True
         return place.block.kind in ("function", "closure") and self.style.is_incidental(
             place.statement, self.occurrence.code
         )

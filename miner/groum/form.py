@@ -8,6 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
+from apimine.groum.passage import Passage
+
 # platform: the JDK's public API or Python's standard library, even when that is the code being mined.
 # library: another project's. project: the analysed file's own project's, or not public. unknown: not resolved.
 Origin: TypeAlias = Literal["platform", "library", "project", "unknown"]
@@ -238,6 +240,14 @@ class Function:
     returns: Type | None = None
     mentions: list[Mention] = field(default_factory=list)  # filled only by a detailed analysis
     heading: Heading = Heading()  # the same  # noqa: RUF009  (it is immutable)
+    passage: Passage | None = None  # set for code in documentation; all offsets then point into the passage
+
+    def code(self, of_file: bytes) -> bytes:
+        """The text that its offsets point into."""
+        return self.passage.code if self.passage else of_file
+
+    def in_file(self, offset: int) -> int:
+        return self.passage.in_file(offset) if self.passage else offset
 
 
 def children(expression: Expression) -> Sequence[Expression]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from apimine.groum import form
 from apimine.groum.graph import Groum, Node
+from apimine.groum.passage import Passage
 
 _LONGEST_CHAIN = 100  # of calls that is followed back to its object
 
@@ -19,11 +20,15 @@ class Occurrence(NamedTuple):
     calls: list[Node]
 
 
-def usages(groum: Groum, calls: Iterable[form.Call]) -> list[list[Node]]:
-    """Groups calls on the same object: reading a first line and then the rest in a loop is one usage."""
+def usages(groum: Groum, calls: Iterable[form.Call], passage: Passage | None = None) -> list[list[Node]]:
+    """Groups calls on the same object: reading a first line and then the rest in a loop is one usage.
+
+    In the `passage` of a doctest, each call whose output is shown stands alone.
+    """
     groups: dict[Node, list[Node]] = {}
-    for node in sorted([groum.calls[call] for call in calls], key=lambda node: node.index):
-        groups.setdefault(_subject(node), []).append(node)
+    for call in sorted(calls, key=lambda call: groum.calls[call].index):
+        node = groum.calls[call]
+        groups.setdefault(node if passage and passage.is_printed(call.at) else _subject(node), []).append(node)
     return list(groups.values())
 
 

@@ -46,7 +46,7 @@ def update(view: View, executor: Executor) -> Indexed:
 
 
 def fill(view: View, partition: Partition, executor: Executor, files: Sequence[File]) -> int:
-    """Resolves those of the partition's files that need it. Returns their number."""
+    """Resolves those of the partition's files that need it. Returns the number of source files among them."""
     refresh(view, partition, executor)
     manifest = partition.manifest
     missing = [(file, manifest.rows[file]) for file in files if not manifest.is_resolved(file)]
@@ -63,18 +63,19 @@ def fill(view: View, partition: Partition, executor: Executor, files: Sequence[F
             manifest.save()
             saved_at = time.monotonic()
     manifest.save()
-    return len(missing)
+    return sum(not file.is_page for file, _ in missing)
 
 
 def _resolve(view: View, batch: list[tuple[File, Row]]) -> _Resolved:
     partition, writer, rows = view.partition(batch[0][0]), ChunkWriter(), {}
     for position, (file, row) in enumerate(batch):
         view.expect(file, row.content)
-        unit, namespace = Unit([], 0), row.namespace
+        unit, documented, namespace = Unit([], 0), [], row.namespace
         with view.attempt(file):
             namespace = partition.workspace.namespace(file, partition.declarations(file))
             unit = partition.workspace.analyse(file)
-        writer.add(position, unit.functions)
+            documented = partition.workspace.doc_code(file)
+        writer.add(position, unit.functions + documented)
         rows[file] = row._replace(
             namespace=namespace,
             position=position,

@@ -65,7 +65,7 @@ def indexed_uses(
     view: View, wanted: Callable[[File], bool], executor: Executor, tally: Tally
 ) -> Iterator[tuple[File, FileUses]]:
     """Of every file, in order. It first indexes those that need it."""
-    files = list(filter(wanted, view.files))
+    files = list(filter(wanted, view.entries))
     own = {partition: [file for file in files if file.corpus in partition.own] for partition in view.partitions}
     for partition in view.partitions:
         fill(view, partition, executor, own[partition])
@@ -81,7 +81,7 @@ def indexed_uses(
         if row.failure:
             tally.problems.append(Problem(file.path, row.failure))
             continue
-        tally.files += 1
+        tally.files += not file.is_page
         tally.functions += row.functions
         tally.skipped += row.skipped
         tally.skipped_in += [file.path] * bool(row.skipped)
@@ -115,12 +115,13 @@ def calls_in(
     tally: Tally,
     views: Sequence[View] | None = None,
 ) -> Iterator[FileCalls]:
-    """The files that have calls of APIs with this prefix."""
+    """The files that have calls of APIs with this prefix. Code in documentation makes no calls."""
     tally.problems += scope.problems()
     is_listed = partial(_under, _dotted(prefix), include_unresolved)
     for view in views or scope.views():
         for file, uses in indexed_uses(view, scope.wants, executor, tally):
-            if calls := [(at, use) for use, offsets in uses if is_listed(use) for at in offsets]:
+            real = [(use, offsets) for use, offsets in uses if not use.is_documentation]
+            if calls := [(at, use) for use, offsets in real if is_listed(use) for at in offsets]:
                 view.expect(file, view.indexed_content(file))
                 positions = Positions(view.text(file))
                 calls.sort(key=lambda call: (call[0], call[1].target.api))

@@ -35,7 +35,8 @@ class SourceFiles:
 
     @cached_property
     def files(self) -> list[File]:
-        return list(self.entries)
+        """The source files, without the pages of documentation."""
+        return [file for file in self.entries if not file.is_page]
 
     def size(self, file: File) -> int:
         return self.entries[file].size

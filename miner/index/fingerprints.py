@@ -21,7 +21,7 @@ _GENERATED = re.compile(
 
 
 def line_checksums(code: bytes, function: form.Function) -> bytes:
-    lines = code[function.start : function.end].translate(None, b" \t{}").split()
+    lines = function.code(code)[function.start : function.end].translate(None, b" \t{}").split()
     return array("I", set(map(zlib.crc32, lines[:200]))).tobytes()
 
 

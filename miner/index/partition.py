@@ -61,7 +61,8 @@ class Partition:
 
     @cached_property
     def own_files(self) -> list[File]:
-        return self.files if self.own == self.seen else [file for file in self.files if file.corpus in self.own]
+        """With the pages of documentation, which have uses but no declarations."""
+        return [file for file in self._sources.entries if file.corpus in self.own]
 
     @cached_property
     def workspace(self) -> Workspace:

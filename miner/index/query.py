@@ -77,6 +77,7 @@ class Use(NamedTuple):
     is_reference: bool
     arguments: int  # counted only where the target is unknown
     is_internal: bool = False  # inside the class or module that has the API; set only in the index
+    is_documentation: bool = False  # the same
 
     @property
     def is_resolved(self) -> bool:

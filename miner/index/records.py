@@ -55,16 +55,16 @@ class ChunkWriter:
             for call in function.calls:
                 target = self._targets[id(call.target)] = call.target
                 is_internal = is_inside(function, (target.owner, target.declared_in))
-                key = id(target), is_internal, use_of(call)[1:4]
-                self._offsets.setdefault(key, {}).setdefault(position, []).append(call.at)
+                key = id(target), (*use_of(call)[1:4], is_internal, function.passage is not None)
+                self._offsets.setdefault(key, {}).setdefault(position, []).append(function.in_file(call.at))
 
     def buckets(self) -> list[bytes]:
         filed: dict[str, list[Any]] = defaultdict(list)
         classes: dict[str, set[str]] = defaultdict(set)
-        for (identity, is_internal, shape), offsets in self._offsets.items():
+        for (identity, shape), offsets in self._offsets.items():
             target = self._targets[identity]
             key = name_key(target)
-            filed[key].append(((_stored_fields(target), *shape, is_internal), offsets))
+            filed[key].append(((_stored_fields(target), *shape), offsets))
             for owner in filter(None, (target.owner, *target.supertypes)):
                 classes[owner.rpartition(".")[2]].add(key)
         filed |= {class_key(name): sorted(keys) for name, keys in classes.items()}

@@ -57,6 +57,7 @@ def by_providers(
     known, fresh = Providers(), _written_names(matcher)
     found = [Providers(fresh, matcher.declared if matcher.is_class else frozenset())]
     holders: set[File] = set()
+    files_and_pages = [*partition.files, *(file for file in files if file.is_page)]
     while True:
         earlier, known = known, Providers.union([known, *found])
         if known.is_everywhere:
@@ -66,7 +67,7 @@ def by_providers(
         if not fresh:
             break
         task = partial(_providers, view, partition.own[0], apis, known, fresh)
-        batches = batched(partition.files, view.size, _SCAN_BYTES, _BATCH_FILES)
+        batches = batched(files_and_pages, view.size, _SCAN_BYTES, _BATCH_FILES)
         found = [workspace.providers(None, apis, known, fresh)]
         if found[0].is_everywhere:
             return None
@@ -120,10 +121,14 @@ def _scan(view: View, matcher: Matcher, plan: Plan, visit: Visitor | None, files
                 with view.attempt(file):
                     workspace = view.partition(file).workspace
                     unit = workspace.analyse(file, plan.names, apis=matcher.names, providers=plan.providers)
-                    functions = unit.functions
+                    functions = unit.functions + workspace.doc_code(file, plan.words)
                     scanned.skipped += unit.skipped
-                calls = [call for function in functions for call in function.calls if matcher.concerns(call.target)]
-                scanned.uses += [(use_of(call), file, call.at) for call in calls]
+                scanned.uses += [
+                    (use_of(call), file, function.in_file(call.at))
+                    for function in functions
+                    for call in function.calls
+                    if matcher.concerns(call.target)
+                ]
                 yield file, functions
 
     result = visit(view, analysed()) if visit else sum(1 for _ in analysed())

@@ -84,7 +84,7 @@ class Scope:
 
     @cached_property
     def _surveys(self) -> list[Survey]:
-        suffixes = {language: LANGUAGES[language].suffixes for language in self.languages}
+        suffixes = {language: LANGUAGES[language].listed for language in self.languages}
         return [corpus.survey(suffixes) for corpus in self.corpora]
 
     def view(self, language: str) -> "View":
@@ -98,8 +98,9 @@ class Scope:
         return self._views[language]
 
     def views(self) -> "list[View]":
-        """One for each language that has files."""
-        return [view for view in map(self.view, self.languages) if any(entries for entries, _ in view.listings)]
+        """One for each language that has source files. Without any, one for each that may have code in pages."""
+        views = [view for view in map(self.view, self.languages) if any(entries for entries, _ in view.listings)]
+        return [view for view in views if any(not file.is_page for file in view.entries)] or views
 
     def close(self) -> None:
         """Stores what was learnt, and lets go of the cache's files. The scope can still be used."""

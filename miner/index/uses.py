@@ -44,6 +44,7 @@ class Usage(NamedTuple, Generic[Description]):
     description: Description
     sketch: bytes = b""  # of the whole file, to tell copies of short functions
     copy_of: File | None = None  # for a snippet that repeats another
+    is_documentation: bool = False
 
     @property
     def length(self) -> int:
@@ -85,10 +86,10 @@ class UseReader:
         if zlib.crc32(code) != usage.checksum:
             raise SourcesChangedError(f"{usage.file.path} keeps changing while it is being read")
         for function, groum in self.view.detailed(usage.file, usage.checksum, usage.offsets[0]):
-            calls = [call for call in function.calls if call.at in usage.offsets]
+            calls = [call for call in function.calls if function.in_file(call.at) in usage.offsets]
             if calls := [call for call in calls if self.matcher.match(use_of(call)) is not None]:
                 nodes = sorted([groum.calls[call] for call in calls], key=lambda node: node.index)
-                return Occurrence(self.view.language, code, function, groum, nodes)
+                return Occurrence(self.view.language, function.code(code), function, groum, nodes)
         raise LookupError(f"the function {usage.function} nests too deeply for an example")
 
 
@@ -133,7 +134,7 @@ def _describe_batch(
             view.expect(file, content)
             functions = []
             with view.attempt(file):
-                functions = view.partition(file).workspace.around(file, sorted(offsets), detailed=False)
+                functions = view.around(file, sorted(offsets), detailed=False)
             yield file, functions
 
     marks = {file: offsets for file, _, offsets in batch}
@@ -176,7 +177,7 @@ def _matching_calls(
 ) -> dict[_Key, list[form.Call]]:
     found: dict[_Key, list[form.Call]] = {}
     for call in function.calls:
-        for number in marks.get(call.at, ()) if marks else [0] * matchers[0].concerns(call.target):
+        for number in marks.get(function.in_file(call.at), ()) if marks else [0] * matchers[0].concerns(call.target):
             matcher = matchers[number]
             api = matcher.match(use_of(call))
             if api is None or not matcher.takes(api):
@@ -194,12 +195,14 @@ def _described(
     groum, found = build(function), []
     descriptions: dict[tuple[Node, ...], Any] = {}  # a call of `List.add` is one of `Collection.add` too
     for key, own in calls.items():
-        for nodes in usages(groum, own):
+        for nodes in usages(groum, own, function.passage):
             if tuple(nodes) not in descriptions:
                 descriptions[tuple(nodes)] = describe(
-                    Occurrence(view.language, view.text(file), function, groum, nodes)
+                    Occurrence(view.language, function.code(view.text(file)), function, groum, nodes)
                 )
-            offsets = tuple(sorted([node.source.at for node in nodes if isinstance(node.source, form.Call)]))
+            offsets = tuple(
+                sorted([function.in_file(node.source.at) for node in nodes if isinstance(node.source, form.Call)])
+            )
             found.append((key, function, offsets, descriptions[tuple(nodes)]))
     groum.release()
     return found
@@ -216,7 +219,5 @@ def _usages(view: View, file: File, found: list[_Described]) -> Iterator[tuple[_
     sketch = fingerprints.sketch(code)
     for key, function, offsets, description in sorted(found, key=lambda item: item[2]):
         spots = tuple([places[offset] for offset in offsets])
-        yield (
-            key,
-            Usage(file, checksum, offsets, spots, function.name, lines[function], is_generated, description, sketch),
-        )
+        usage = Usage(file, checksum, offsets, spots, function.name, lines[function], is_generated, description, sketch)
+        yield key, usage._replace(is_documentation=True) if function.passage else usage

@@ -89,18 +89,28 @@ class View(SourceFiles):
         if content and content_digest(self.raw(file)) != content:
             raise SourcesChangedError(f"{file.path} changed while it was being read; try again")
 
+    def around(self, file: File, offsets: Sequence[int], *, detailed: bool) -> list[Function]:
+        """At least the functions with uses at these sorted offsets, whether in code or in documentation."""
+        workspace = self.partition(file).workspace
+        documented = workspace.doc_code(file, offsets=offsets, detailed=detailed)
+        taken = {function.in_file(call.at) for function in documented for call in function.calls}
+        rest = [] if file.is_page else [offset for offset in offsets if offset not in taken]
+        return workspace.around(file, rest, detailed=detailed) + documented if rest else documented
+
     def detailed(self, file: File, checksum: int, offset: int) -> list[tuple[Function, Groum]]:
         """The functions with a use at the offset. They are kept, since a good one is the example of many APIs."""
         if kept := self._detailed.get((file, checksum, offset)):
             return [kept]
-        functions = self.partition(file).workspace.around(file, [offset], detailed=True)
-        found = [(each, build(each)) for each in functions if any(call.at == offset for call in each.calls)]
+        functions = self.around(file, [offset], detailed=True)
+        found = [
+            (each, build(each)) for each in functions if any(each.in_file(call.at) == offset for call in each.calls)
+        ]
         # What is lowered of a script depends on the offset.
         if len(found) == 1 and (function := found[0][0]).heading.kind not in ("script", "class"):
             self._detailed_bytes += function.end - function.start
             if self._detailed_bytes > _KEPT_DETAIL:
                 self._detailed, self._detailed_bytes = {}, 0
-            self._detailed |= {(file, checksum, call.at): found[0] for call in function.calls}
+            self._detailed |= {(file, checksum, function.in_file(call.at)): found[0] for call in function.calls}
         return found
 
     def finish(self, files: Sequence[File]) -> list[Problem]:
@@ -116,7 +126,7 @@ def _reopen(
 ) -> View:
     if view := _open.get(token):
         return view
-    listings = [corpus.listing(language, LANGUAGES[language].suffixes) for corpus in corpora]
+    listings = [corpus.listing(language, LANGUAGES[language].listed) for corpus in corpora]
     view = View(corpora, listings, language, environment, token)
     if view.extent != extent:
         del _open[token]

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from apimine.languages.style import Style
     from apimine.languages.vocabulary import Vocabulary
 
+PAGE_SUFFIXES = (".md", ".markdown", ".rst")  # of documentation, which can hold code in any language
+
 
 class Row(NamedTuple):
     suffixes: tuple[str, ...]  # `#!name` is for scripts; see `corpora/scripts.py`
@@ -26,6 +28,10 @@ class Row(NamedTuple):
     def package_of(self, qualified: str) -> str:
         """The part of a name before its first class. It goes by spelling, so it also works for undeclared names."""
         return re.split(rf"(?:^|\.){self.class_start}", qualified, maxsplit=1)[0]
+
+    @property
+    def listed(self) -> tuple[str, ...]:
+        return self.suffixes + PAGE_SUFFIXES
 
 
 LANGUAGES = {

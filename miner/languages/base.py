@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
 
 from apimine.groum.form import Function
+from apimine.languages import PAGE_SUFFIXES
 
 
 class File(NamedTuple):
@@ -13,6 +14,11 @@ class File(NamedTuple):
     path: str
     project: str
     is_snippet: bool
+
+    @property
+    def is_page(self) -> bool:
+        """Markdown or reStructuredText. It declares nothing, and only `Workspace.doc_code` reads it."""
+        return self.path.lower().endswith(PAGE_SUFFIXES) and not self.is_snippet
 
 
 WHOLE_FILE = ""  # the path of a `Definition` that can affect any name, such as a star import
@@ -125,6 +131,19 @@ class Workspace(Protocol):
 
     def around(self, file: File, offsets: Sequence[int], *, detailed: bool) -> list[Function]:
         """At least the functions that have calls at these sorted offsets."""
+
+    def doc_code(
+        self,
+        file: File,
+        words: Collection[str] | None = None,
+        offsets: Sequence[int] | None = None,
+        *,
+        detailed: bool = False,
+    ) -> list[Function]:
+        """The code in a page, or in a source file's doc comments. Each function has its `passage`.
+
+        With `words`, or with sorted `offsets` in the file, at least the passages that hold one.
+        """
 
     def lookup(self, name: str) -> list[Declared]:
         """Everything known that a dotted name, qualified or not, can stand for."""

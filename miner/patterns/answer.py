@@ -14,6 +14,7 @@ class Location(NamedTuple):
     line: int
     column: int
     project: str
+    documentation: bool = False  # in a doc comment, or in a Markdown or reStructuredText file
 
 
 class Frequency(NamedTuple):

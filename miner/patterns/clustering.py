@@ -16,6 +16,7 @@ from apimine.patterns.graphs import Forest, Indices
 from apimine.patterns.joining import Evidence, joins
 from apimine.patterns.members import Clusters, Member, Profile
 from apimine.patterns.model import Choices, Model, shipped
+from apimine.usage.facts import Fact, Topic, is_keyword
 
 MOST = 0.5  # of a cluster's members have a step that counts as the cluster's
 
@@ -53,6 +54,7 @@ def cluster(
         embedding, labels = spectral_labels(vectors, files, model, count or int(model.choices.clusters))
         if count is None:
             labels = joined(labels, list(joins(evidence, labels[rows], model.joining)), model.choices)
+            labels = _documented_apart(labels, usages, int(model.choices.clusters))
         unit = vectors.normalized()
         means = backend.to_host(unit.transposed_dot(np.eye(labels.max() + 1)[labels]))
         likeness = backend.to_host(unit.dot(means / (np.linalg.norm(means, axis=0) + 1e-12)))
@@ -67,7 +69,8 @@ def cluster(
 
     work = kernels.estimate_work(min(len(batch), spectral.LANDMARKS), features.MOST_COLUMNS * len(batch))
     found = kernels.run(job, check, device, work)
-    labels = found.labels if count else without_uncommon(found.labels, found.typicality, model.choices)
+    is_documented = np.array([usage.is_documentation for usage in usages])
+    labels = found.labels if count else without_uncommon(found.labels, found.typicality, model.choices, is_documented)
     profiles = {label: _profile(evidence, labels[rows] == label) for label in set(labels.tolist())}
     positions = found.embedding.vectors * found.embedding.values.clip(0)
     figures = (found.centralities, scores.specificities(batch, labels, ones), positions, found.likeness)
@@ -112,11 +115,33 @@ def joined(labels: Indices, steps: Sequence[tuple[float, int, int]], choices: Ch
     return labels
 
 
-def without_uncommon(labels: Indices, typicality: Matrix, choices: Choices) -> Indices:
-    """-1 for a usage that is far from its cluster, or whose cluster is small. Among few usages, none is small."""
+def _documented_apart(labels: Indices, usages: Sequence[Usage[Described]], most: int) -> Indices:
+    """Among few usages, each way of calling that documentation shows is a cluster, however alike the code around."""
+    if len(usages) > FEW:
+        return labels
+    labels = labels.copy()
+    clusters: dict[tuple[int, frozenset[Fact]], int] = {}  # by the earlier label and the way of calling
+    for row, usage in enumerate(usages):
+        if usage.is_documentation:
+            label = int(labels[row])
+            way = frozenset(
+                fact for fact in usage.description.facts if fact.topic is Topic.OVERLOAD or is_keyword(fact)
+            )
+            is_new = any(earlier == label for earlier, _ in clusters) and len(set(labels.tolist())) < most
+            labels[row] = clusters.setdefault((label, way), int(labels.max()) + 1 if is_new else label)
+    return labels
+
+
+def without_uncommon(
+    labels: Indices, typicality: Matrix, choices: Choices, is_documented: np.typing.NDArray[np.bool_] | bool = False
+) -> Indices:
+    """-1 for a usage that is far from its cluster, or whose cluster is small. Among few usages, none is small.
+
+    A usage in documentation is no accident, so it counts as two.
+    """
     is_few = len(labels) <= FEW
     is_typical = (typicality >= choices.typical_from) | is_few
-    sizes = np.bincount(labels, is_typical)
+    sizes = np.bincount(labels, is_typical * (1 + is_documented))
     least = 1 if is_few else min(max(2, choices.smallest_share * len(labels)), sizes.max())
     return np.where(is_typical & (sizes[labels] >= least), labels, -1)
 

@@ -19,7 +19,7 @@ from apimine.patterns.description import Described
 from apimine.patterns.finding import Found
 from apimine.patterns.members import Clusters, Member, Method, Profile
 from apimine.patterns.summary import Tally
-from apimine.usage.facts import Topic
+from apimine.usage.facts import Fact, Topic, is_keyword
 
 ALIKE = 0.3  # the least mean cosine between the uses of a dropped group and the pattern that they join
 TYPICALITY = 0.25  # the weight of being typical of the pattern, against reading well
@@ -96,6 +96,8 @@ def candidate_of(member: Member, found: Found[Described], is_first: bool = True)
         preference += weights_of("pattern")["worth of margin"] * typical["margin"]
     if is_test(usage.file):
         preference += choice.TEST_ONLY * (described.has_test_double + described.look.has_test_helper / 2)
+    else:
+        preference += choice.DOCUMENTATION if usage.is_documentation else choice.EXAMPLES_FOLDER * known["is_teaching"]
     preference += choice.OWN_PROJECT * found.reader.view.corpora[usage.file.corpus].is_current_project
     return Candidate(usage, known, preference)
 
@@ -145,7 +147,10 @@ def worth_showing(groups: Sequence[Group]) -> list[Group]:
 def _worth(group: Group, earlier: Sequence[Group], total: int) -> float:
     """From 0 up, the group is worth showing."""
     penalty = choice.UNCOMPILABLE / 2 * choice.is_uncompilable(group.outcome.traits)
-    return score("pattern", pattern_traits(group, earlier, total)) + penalty - weights_of("pattern")["least shown"]
+    bonus = choice.DOCUMENTATION / 2 * group.shown.usage.is_documentation
+    return (
+        score("pattern", pattern_traits(group, earlier, total)) + penalty + bonus - weights_of("pattern")["least shown"]
+    )
 
 
 def pattern_traits(group: Group, earlier: Sequence[Group], total: int) -> Mapping[str, float]:
@@ -160,7 +165,8 @@ def pattern_traits(group: Group, earlier: Sequence[Group], total: int) -> Mappin
         "files": log(len({member.usage.file for member in group.members})) / 2,
         "earlier": len(earlier) / 4,
         "is_first": not earlier,
-        "same_function": any(other.outcome.made.function.code == group.outcome.made.function.code for other in earlier),
+        "same_function": not shown.usage.is_documentation  # which sets out to show several usages
+        and any(other.outcome.made.function.code == group.outcome.made.function.code for other in earlier),
         "same_idiom": any(
             titles.shapes(group.outcome.titles) & titles.shapes(other.outcome.titles) for other in earlier
         ),
@@ -192,7 +198,7 @@ def _way_of_calling(group: Group) -> set[tuple[Topic, str]]:
     return {
         (topic, text)
         for topic, text in facts
-        if topic in (Topic.OVERLOAD, Topic.EXCEPTION, Topic.RESULT) or (topic is Topic.ARGUMENT and text.endswith("…"))
+        if topic in (Topic.OVERLOAD, Topic.EXCEPTION, Topic.RESULT) or is_keyword(Fact(topic, text))
     }
 
 

@@ -150,7 +150,9 @@ def locations(usages: Sequence[Usage[Described]], corpora: Sequence[Corpus]) -> 
     return tuple(
         sorted(
             [
-                Location(corpora[usage.file.corpus].name, usage.file.path, *place, usage.file.project)
+                Location(
+                    corpora[usage.file.corpus].name, usage.file.path, *place, usage.file.project, usage.is_documentation
+                )
                 for usage in usages
                 for place in usage.places
             ]

@@ -58,7 +58,7 @@ def example_data(example: Example) -> dict[str, Any]:
         "marked": list(example.marked),
         "imports": list(example.imports),
         "function": {"code": example.function.code, "marked": list(example.function.marked)},
-        **example.location._asdict(),
+        **_locations([example.location])[0],
         "licence": example.licence,
         "revision": example.revision,
         "url": example.url,
@@ -70,7 +70,8 @@ def example_data(example: Example) -> dict[str, Any]:
 def _locations(locations: Iterable[Location]) -> list[dict[str, Any]]:
     return [
         {"corpus": corpus, "source": source, "line": line, "column": column, "project": project}
-        for corpus, source, line, column, project in locations
+        | ({"documentation": True} if is_documentation else {})
+        for corpus, source, line, column, project, is_documentation in locations
     ]
 
 

@@ -59,7 +59,8 @@ def place(location: Location) -> str:
 
 def origin(location: Location) -> str:
     # A snippet is a project of its own, under the same name.
-    return location.corpus if location.project in ("", location.source) else location.project
+    name = location.corpus if location.project in ("", location.source) else location.project
+    return f"documentation of {name}" if location.documentation else name
 
 
 def credits(example: Example) -> list[str]:

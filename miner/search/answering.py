@@ -86,7 +86,7 @@ def views_for(scope: Scope, question: Question) -> list[View]:
     views = scope.views()
     if named := [view for view in views if view.language == question.language]:
         return named
-    counts = [len(view.listings[0].entries) for view in views]
+    counts = [sum(file.corpus == 0 for file in view.files) for view in views]
     if not (any(counts) and defaults.uses_defaults(scope.corpus) and current_project(Path.cwd())):
         counts = [len(view.files) for view in views]
     return [view for view, count in zip(views, counts, strict=True) if count >= _STRAY * sum(counts)]

@@ -239,6 +239,8 @@ class Curation:
     def _reveals(self, group: Group) -> bool:
         """Whether the example's original function, or a field's value that it quotes, has a hidden call."""
         usage, made = group.shown.usage, group.outcome.made
+        if usage.is_documentation:  # its lines are not the file's, since prose stands between them
+            return any(other.file == usage.file and other.is_documentation for other in self._hidden)
         first = usage.places[0][0] - min(made.function.marked, default=1) + 1
         lines = range(first, first + made.function.code.count("\n") + 1)
         return any(

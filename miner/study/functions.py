@@ -23,7 +23,9 @@ def functions(request: Request, scope: Scope, executor: Executor) -> dict[Locati
         return whole_function(found.reader.occurrence(usage))
 
     return {
-        Location(scope.corpora[file.corpus].name, file.path, *usage.places[0], file.project): partial(listing, usage)
+        Location(
+            scope.corpora[file.corpus].name, file.path, *usage.places[0], file.project, usage.is_documentation
+        ): partial(listing, usage)
         for usage in found.usages
         for file in [usage.file]
     }

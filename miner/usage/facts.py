@@ -50,6 +50,10 @@ class Fact(NamedTuple):
 _fact = lru_cache(1 << 14)(Fact)  # one object for equal facts, which a pickle then sends once
 
 
+def is_keyword(fact: Fact) -> bool:
+    return fact.topic is Topic.ARGUMENT and fact.text.endswith("…")
+
+
 def facts_of(occurrence: Occurrence, sliced: Slice) -> tuple[Fact, ...]:
     """A fact stands once for each call that it is true of.
 

@@ -126,10 +126,12 @@ def test_json_and_its_schema_hold_every_field():
     pattern = data["patterns"][0]
     assert set(data) == {*SCHEMA["required"], "uncommon_of"} == names(Answer) | {"schema_version"}
     assert set(pattern) == set(definitions["pattern"]["required"]) == names(Pattern)
-    assert set(pattern["members"][0]) == set(definitions["location"]["required"]) == set(Location._fields)
+    place = set(Location._fields) - {"documentation"}  # which is there only where it is true
+    assert set(pattern["members"][0]) == set(definitions["location"]["required"]) == place
+    assert set(definitions["location"]["properties"]) == set(Location._fields)
     own = names(Example) - {"location", "calls", "groum"}  # the last two only serve a site's links and diagrams
     assert set(definitions["example"]["required"]) == own
-    assert set(pattern["example"]) == own | set(Location._fields)
+    assert set(pattern["example"]) == own | place
     assert (pattern["share"], pattern["example"]["centrality"]) == (0.5714, 0.4123)
 
 

@@ -31,7 +31,7 @@ class Java:
         return b"//" + text[2:] if text.startswith(b"#!") else text
 
     def declarations(self, file: File, code: bytes) -> Any:
-        if file.is_snippet:  # no other file may see them
+        if file.is_snippet or file.is_page:  # no other file may see them
             return "", [], {}
         return file_record(declarations_tree(code), code)
 

@@ -1,12 +1,15 @@
 """Java's `Workspace`: analyses files, and answers questions about names."""
 
-from collections.abc import Collection, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Collection, Sequence
+from functools import lru_cache, partial
 from typing import Any
+
+from tree_sitter import Node
 
 from apimine.corpora.text import contains
 from apimine.groum.form import Function
 from apimine.languages.base import Declared, Documentation, Environment, File, Providers, Sources, Unit
+from apimine.languages.java import doc_code
 from apimine.languages.java.lower.analysis import FileAnalysis, values_named
 from apimine.languages.java.lower.context import Choices
 from apimine.languages.java.prefilter.providers import ProviderFinder, jdk_classes_naming, with_nested
@@ -55,6 +58,8 @@ class JavaWorkspace:
     ) -> Unit:
         if len(self._choices) > _MAX_CHOICES:
             self._choices.clear()
+        if file.is_page:
+            return Unit([], 0)
         code = self._sources.text(file)
         if file.is_snippet:
             return self._analyse_snippet(file, code, words, detailed)
@@ -73,6 +78,19 @@ class JavaWorkspace:
             return self.analyse(file, detailed=detailed).functions
         return self._at(file, offsets, detailed).functions
 
+    def doc_code(
+        self,
+        file: File,
+        words: Collection[str] | None = None,
+        offsets: Sequence[int] | None = None,
+        *,
+        detailed: bool = False,
+    ) -> list[Function]:
+        if file.is_snippet:
+            return []
+        analyse = partial(self._with_guesses, detailed=detailed)
+        return list(doc_code.functions(self._project(None), file, self._sources.text(file), words, offsets, analyse))
+
     def _at(self, file: File, offsets: Sequence[int], detailed: bool) -> Unit:
         code, scope = self._sources.text(file), self._project(file).scope(file)
         return FileAnalysis(code, scope, self._choices, (), detailed).of_calls(offsets)
@@ -88,10 +106,15 @@ class JavaWorkspace:
         if words is not None and not any(word.encode() in code for word in words):
             return Unit([], 0)
         root = parse_snippet(code)
-        record = file_record(root, code)
+        scope = partial(SnippetScope, self._project(file), file, file_record(root, code), code)
+        return self._with_guesses(code, root, scope, detailed=detailed)
+
+    def _with_guesses(
+        self, code: bytes, root: Node, new_scope: Callable[[dict[str, ClassInfo]], SnippetScope], *, detailed: bool
+    ) -> Unit:
         settled: dict[str, ClassInfo] = {}
         for _ in range(_REVISIONS + 1):
-            scope = SnippetScope(self._project(file), file, record, code, settled)
+            scope = new_scope(settled)
             # All of it is evidence for the guesses, whichever functions are wanted.
             unit = FileAnalysis(code, scope, self._choices, None, detailed).of_tree(root)
             changes = scope.revised()

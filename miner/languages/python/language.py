@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from apimine.languages.base import Definition, Environment, File, Sources, Workspace
-from apimine.languages.python.syntax.declarations import ModuleData, declare_module
+from apimine.languages.python.syntax.declarations import EMPTY, ModuleData, declare_module
 from apimine.languages.python.syntax.definitions import definitions
 from apimine.languages.python.syntax.docstrings import describe
 from apimine.languages.python.syntax.grammar import parse
@@ -16,7 +16,7 @@ class Python:
         return notebook_code(text) if path.lower().endswith(".ipynb") else text
 
     def declarations(self, file: File, code: bytes) -> ModuleData:
-        return declare_module(parse(code))
+        return EMPTY if file.is_page else declare_module(parse(code))
 
     def definitions(self, file: File, declarations: ModuleData) -> Iterator[Definition]:
         return definitions(file.path, declarations)

@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from apimine.groum.form import Function
 from apimine.languages.base import EVERYWHERE, Declared, Documentation, Environment, File, Providers, Sources, Unit
+from apimine.languages.python.doc_code import DocCode
 from apimine.languages.python.lower.analysis import Analysis
 from apimine.languages.python.lower.frames import Context
 from apimine.languages.python.prefilter.candidates import Candidates, near_providers
@@ -35,6 +36,7 @@ class PythonWorkspace:
         self._lookup = Lookup(self._inference, targets)
         self._outside, self._any_targets = Outside(self._inference), targets
         self._finder = lru_cache(4)(partial(ProviderFinder, self._inference, targets))
+        self._doc_code = DocCode(self._inference, targets)
         self._candidates = Candidates(self._inference, targets, self._lookup)
         self._kinds = lru_cache(4)(lambda apis: {each.kind for api in apis for each in self.lookup(api)})
 
@@ -47,7 +49,7 @@ class PythonWorkspace:
         apis: Collection[str] = (),
         providers: Providers | None = None,
     ) -> Unit:
-        if file.path.lower().endswith(".pyi"):
+        if file.is_page or file.path.lower().endswith(".pyi"):
             return Unit([], 0)
         code = self._sources.text(file)
         places = None if words is None else self._candidates.places(file, code, words, apis)
@@ -63,6 +65,18 @@ class PythonWorkspace:
         while sum(map(len, self._trees)) > _RECENT_BYTES:
             del self._trees[next(iter(self._trees))]
         return self._analyse(file, code, root, list(offsets), detailed).functions
+
+    def doc_code(
+        self,
+        file: File,
+        words: Collection[str] | None = None,
+        offsets: Sequence[int] | None = None,
+        *,
+        detailed: bool = False,
+    ) -> list[Function]:
+        if file.is_snippet or file.path.lower().endswith(".pyi"):
+            return []
+        return list(self._doc_code.functions(file, self._sources.text(file), words, offsets, detailed))
 
     def _analyse(self, file: File, code: bytes, root: Node, places: list[int] | None, detailed: bool) -> Unit:
         project = (file.corpus, file.project)
