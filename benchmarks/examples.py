@@ -1,11 +1,12 @@
 """The quality of examples, in the default view.
 
-    python benchmarks/examples.py draw PROJECTS SHEETS [--apis 60] [--seed 0]
+    python benchmarks/examples.py draw PROJECTS SHEETS [--apis 60] [--seed 0] [--not-called]
     python benchmarks/examples.py score SHEETS [--keep FILE]
     python benchmarks/examples.py check java|python CORPUS... [--apis 60] [--seed 0] [--errors]
 
 `draw` writes sheets with the answers for widely used APIs that have no labels, half in each language. A grader who sees
-nothing else puts its verdicts beside them; `score` counts those.
+nothing else puts its verdicts beside them; `score` counts those. With `--not-called`, it draws the APIs that are mostly
+used in another way: as annotations or decorators, supertypes, constants, lambdas or caught exceptions.
 
 `check` has javac compile, or pyflakes check, the examples of the platform's own APIs, drawn in equal numbers from the
 rare, the common and the very common ones.
@@ -28,7 +29,7 @@ from grading import graded, listing, source_of, write_sheet
 from labelled import CORPORA, SPLITS, found_in, labels_of, scope_of
 from pyflakes import checker, messages
 
-from apimine.index.calls import Tally, calls_in, count_apis
+from apimine.index.calls import Tally, count_apis, indexed_uses
 from apimine.index.executor import Executor
 from apimine.index.scope import Scope
 from apimine.languages.java.resolve.classes import JDK
@@ -58,21 +59,28 @@ def write_answer(folder, answer):
     write_sheet(folder, answer.api, "\n".join(texts), records)
 
 
-def widely_used(scope):
-    uses, projects = Counter(), defaultdict(set)
+def widely_used(scope, not_called):
+    uses, others, projects = Counter(), Counter(), defaultdict(set)
     with closing(Executor()) as executor:
-        for _, _, file, calls in calls_in(scope, executor, "", True, Tally(), [scope.view(scope.language)]):
-            for call in (use.target for *_, use in calls if use.is_resolved and not use.is_internal):
-                uses[call.api] += 1
-                projects[call.api].add(file.project)
-    return {api for api in uses if uses[api] in DRAWN_USES and len(projects[api]) >= FEWEST_PROJECTS}
+        for file, found in indexed_uses(scope.view(scope.language), scope.wants, executor, Tally()):
+            for use, offsets in found:
+                target = use.target
+                if use.is_resolved and not use.is_internal and (not_called or target.is_call):
+                    uses[target.api] += len(offsets)
+                    others[target.api] += len(offsets) * (target.kind != "call")
+                    projects[target.api].add(file.project)
+                    if not_called and target.is_call:  # the answer for a class has the calls of its members too
+                        uses[target.owner] += len(offsets)
+                        others[target.owner] += len(offsets) * (target.kind == "anonymous")
+    drawn = {api for api in uses if uses[api] in DRAWN_USES and len(projects[api]) >= FEWEST_PROJECTS}
+    return {api for api in drawn if 2 * others[api] > uses[api]} if not_called else drawn
 
 
 def draw(options):
     taken = {api for corpus in CORPORA for split in SPLITS for api in labels_of(corpus, split)}
     for corpus in CORPORA:
         scope = scope_of(options.projects, corpus)
-        free = sorted(api for api in widely_used(scope) - taken if not HIDDEN.search(api))
+        free = sorted(api for api in widely_used(scope, options.not_called) - taken if not HIDDEN.search(api))
         apis = random.Random(options.seed).sample(free, options.apis // len(CORPORA))
         taken.update(apis)
         for answer in answers(scope, apis):
@@ -175,6 +183,7 @@ def main():
     commands = parser.add_subparsers(required=True)
     drawing, scoring, checking = map(commands.add_parser, ("draw", "score", "check"))
     drawing.add_argument("projects", type=Path)
+    drawing.add_argument("--not-called", action="store_true", help="draw APIs whose uses are mostly not calls")
     checking.add_argument("language", choices=("java", "python"))
     checking.add_argument("corpus", nargs="+")
     checking.add_argument("--errors", action="store_true", help="print the examples that fail")

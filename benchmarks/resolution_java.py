@@ -74,7 +74,7 @@ def resolve(source: Path, corpus: Path) -> tuple[dict[Place, list[str]], Counter
             counts.update(files=1, functions=len(unit.functions), skipped=unit.skipped)
             for function in unit.functions:
                 for call in function.calls:
-                    if call.target.name != "new" and not call.is_reference:
+                    if call.target.is_call and call.target.name != "new" and not call.is_reference:
                         owners[path, bisect_right(line_starts, call.at), call.target.name].append(call.target.owner)
                         counts["calls"] += 1
                         counts["resolved"] += bool(call.target.owner)

@@ -106,7 +106,12 @@ def score(sources, answers, show_errors):
 
     @cache
     def targets(file):
-        return {call.at: call.target for function in workspace.analyse(file).functions for call in function.calls}
+        return {
+            call.at: call.target
+            for function in workspace.analyse(file).functions
+            for call in function.calls
+            if call.target.is_call
+        }
 
     for file, line, column, expected in answers:
         lines = sources.text(file).split(b"\n")

@@ -9,5 +9,7 @@ Take the uses of `Lock.lock` that release the lock in a `finally` clause:
 3. `writing.write` quotes each selection as its author wrote it, marks the cuts, and adds the field that holds the lock.
 4. `choice.best_example` scores these drafts by `traits.of_draft`, then masks and formats the best.
 
+For an annotation or a subclass, step 2 is `declarations.excerpts`, which selects members of the class.
+
 Both rankings are linear. Their weights are in `ranking.json`, which benchmarks/fit_examples.py fits to graded drafts.
 """

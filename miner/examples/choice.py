@@ -14,9 +14,11 @@ from apimine.examples.model import Listing
 from apimine.examples.outline import Outline
 from apimine.examples.ranking import score
 from apimine.examples.writing import Draft, finished, write
+from apimine.groum import form
 from apimine.groum.graph import Node
 from apimine.groum.usages import Occurrence
 from apimine.index.uses import Usage, UseReader
+from apimine.usage.attachments import is_attached
 from apimine.usage.roles import WORD_ROLES, Role, Subject
 from apimine.usage.slicer import call_of, slice_of
 from apimine.usage.slices import Slice
@@ -121,17 +123,27 @@ def drafts(
 
 
 def _nodes_to_show(sliced: Slice, request: ExampleRequest) -> list[Node]:
-    """The steps that define the pattern. Of those that most of its uses have, the protocol and the handler."""
+    """The steps that define the pattern. Of those that most of its uses have, the protocol, handler and overrides."""
     code = {at: step for at, step in enumerate(sliced.steps) if step.role not in WORD_ROLES and not step.is_local}
+    if is_attached(call_of(sliced.nodes[0])):  # calls that are merely near a lambda or a handler say nothing of it
+        code = {at: step for at, step in code.items() if step.role not in (Role.NEAR_BEFORE, Role.NEAR_AFTER)}
     positions = {sliced.labels[at]: at for at in reversed(code)}
     wanted = [positions[label] for label in request.telling[:TELLING_STEPS] if label in positions]
     wanted += [
         at
         for at, step in code.items()
         if sliced.labels[at] in request.shared
-        and (step[:3] in _HANDLERS or (step[:2] in _PROTOCOL and len(sliced.path(at)) == 2))
+        and (
+            step[:3] in _HANDLERS
+            or _is_override(sliced.nodes[at])
+            or (step[:2] in _PROTOCOL and len(sliced.path(at)) == 2)
+        )
     ]
     return [sliced.nodes[step] for at in wanted for step in sliced.path(at) if sliced.nodes[step].kind != "data"]
+
+
+def _is_override(node: Node) -> bool:
+    return isinstance(node.source, form.Attached) and node.source.target.kind == "override"
 
 
 def _policy(found: Mapping[str, float], draft: Draft) -> float:

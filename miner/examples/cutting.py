@@ -9,19 +9,19 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import filterfalse
 from typing import NamedTuple
 
+from apimine.examples import declarations
 from apimine.examples.dependence import MOST_STATEMENTS, missing
 from apimine.examples.excerpt import Excerpt
 from apimine.examples.outline import JUMPS, Block, Outline, Place, is_this
 from apimine.groum import form
 from apimine.groum.graph import Node
 from apimine.groum.traversal import walk
+from apimine.groum.usages import closure_of, subject_of
+from apimine.usage.attachments import Relation, attachments
 from apimine.usage.slicer import MOST_CALLS, call_of, operator_of
 
 LONGEST_WHOLE = 22  # lines of a function that is offered uncut
 MOST_UNRELATED = 3  # of its statements may be project logic that does not bear on the call
-
-
-_IMMUTABLE = frozenset({"String", "str", "bytes", "int", "long", "float", "double", "boolean", "bool", "char"})
 
 
 class Width(NamedTuple):
@@ -37,6 +37,8 @@ WIDTHS = (Width("narrow", 1, 3, 1, False), Width("wide", 3, 6, 3, True))
 
 def excerpts(outline: Outline, steps: Collection[Node]) -> dict[str, Excerpt]:
     """The distinct excerpts by name. `steps` are the nodes that the pattern's example must show."""
+    if outline.occurrence.function.is_declaration:
+        return declarations.excerpts(outline, steps)
     found = {width.name: _Cutter(outline, width).cut(steps) for width in WIDTHS}
     function = outline.occurrence.function
     if function.heading.kind in ("function", "constructor") and len(outline.place_of) <= LONGEST_WHOLE:
@@ -55,10 +57,12 @@ def handling(outline: Outline) -> list[Place]:
     Such are `setString` before a query, `find` before `group`, `read(buffer)` before `flip`, and `unlock` after `lock`.
     """
     first = outline.occurrence.calls[0]
+    if subject_of(first):
+        return []
     anchor, found = outline.place_of[first.statement], []
     given = [value for role, value in first.inputs if role != "receiver"]
     for value in (*_objects(first), *given):
-        is_own, is_fixed = value not in given, value.label.rpartition(".")[2] in _IMMUTABLE
+        is_own, is_fixed = value not in given, value.label in outline.style.immutable_types
         for role, user in () if is_fixed else value.outputs[:MOST_STATEMENTS]:
             place = outline.place_of[user.statement]
             if not isinstance(user.source, form.Call) or place.excludes(anchor):
@@ -70,15 +74,28 @@ def handling(outline: Outline) -> list[Place]:
                 is_needed = is_for_effect or (is_before and place in anchor.ancestors)
             else:
                 is_needed = is_for_effect and (is_clean_up or (is_before and bool(value.inputs)))
+                is_needed |= user.index < first.index and _is_changed(outline, value, user.source, is_own)
             found += [place] * is_needed
     if call_of(first).receiver:
         places = [outline.place_of[user.statement] for user in _through_wrappers(_objects(first), first)]
         found += [place for place in places if not place.excludes(anchor)]
     # What a `finally` clause undoes with the same API, such as the working directory or a system property.
-    again = outline.occurrence.groum.by_api[first.label][:MOST_STATEMENTS]
+    again = outline.occurrence.groum.by_api[call_of(first).target.api][:MOST_STATEMENTS]
     undoing = [node for node in again if node.within and node.within.label == "FINALLY"]
     undone = [node for node in again if first in undoing and node.index < first.index][-1:]
     return found + [outline.place_of[node.statement] for node in (*undoing, *undone)]
+
+
+def _is_changed(outline: Outline, value: Node, call: form.Call, is_own: bool) -> bool:
+    """Whether a call that takes the value is there to change it, whatever becomes of its result.
+
+    An object that has just been made empty is taken to be filled, as there would else be nothing to ask of it.
+    """
+    if any(each.type and each.type.name == value.label for each in outline.style.changed_arguments(call)):
+        return True
+    made = value.source
+    is_empty = isinstance(made, form.Call) and made.target.name == "new" and not made.arguments
+    return is_own and is_empty and call.target.name != "new"
 
 
 def _through_wrappers(objects: list[Node], call: Node) -> Iterator[Node]:
@@ -115,14 +132,17 @@ def _aliases(values: list[Node]) -> list[Node]:
 class _Cutter:
     def __init__(self, outline: Outline, width: Width) -> None:
         self.outline, self.width = outline, width
-        self.calls = outline.occurrence.calls[:MOST_CALLS]
+        self.calls = outline.occurrence.calls[: 1 if _is_store(outline.occurrence.calls[0]) else MOST_CALLS]
         self.anchor = outline.place_of[self.calls[0].statement]
         self.excerpt = Excerpt.of(outline, [outline.place_of[node.statement] for node in self.calls])
 
     def cut(self, steps: Collection[Node]) -> Excerpt:
         outline = self.outline
-        self.keep(filterfalse(self.is_another_example, [outline.place_of[node.statement] for node in steps]))
+        later = outline.occurrence.calls[1:] if _is_store(self.calls[0]) else ()  # a field is shown being set once
+        self.keep(filterfalse(self.is_another_example, [outline.place_of[node.statement] for node in steps if node not in later]))
         self.keep(filterfalse(self.is_another_example, handling(outline)))
+        for node in self.calls:
+            self.keep(self.lesson(node))
         self.keep(block.owner for block in self.anchor.block.lineage if block.owner and _sets_context(block))
         loop = self.anchor.block.owner
         if loop and loop.kind in ("loop", "do") and len(self.anchor.block.places) == 1:
@@ -163,9 +183,46 @@ class _Cutter:
         self.excerpt = after
         return True
 
+    def lesson(self, node: Node) -> Iterator[Place]:
+        """The code that a use declares or guards. It is shown even with the project's own names."""
+        outline, use, closure = self.outline, call_of(node), closure_of(node)
+        kind, place = use.target.kind, self.outline.place_of[node.statement]
+        if _is_store(node):
+            yield from self.next_taker(node)
+        if kind == "caught":
+            blocks = [
+                block for block in place.blocks if block.holder and block.holder.start <= use.at < block.holder.end
+            ]
+            yield from self.guarded(node, place.first_clause)
+        elif kind == "with":
+            blocks = [place.first_clause]
+        else:
+            held = use.arguments if kind == "anonymous" else [closure]
+            blocks = [block for block in place.blocks if block.holder in held and kind != "annotation"]
+        for block in blocks:
+            yield from declarations.opening(outline, block, 2 * self.width.lines)
+
+    def next_taker(self, store: Node) -> Iterator[Place]:
+        """What follows the setting of a field, up to the call that takes the object; none of it if that is far."""
+        links = [link for value in _objects(store) for link in value.outputs if link[1].index > store.index]
+        for count, (role, user) in enumerate(links[: 2 * self.width.lines], 1):
+            if role != "receiver" and isinstance(user.source, form.Call):
+                yield from (self.outline.place_of[each.statement] for _, each in links[:count])
+                return
+
+    def guarded(self, handler: Node, body: Block) -> list[Place]:
+        """The statements that declare the caught exception; where none does, any may raise it."""
+        outline, name = self.outline, call_of(handler).target.owner.rpartition(".")[2]
+        found = [each.node for each in attachments(outline.occurrence, handler) if each.relation is Relation.AROUND]
+        throwers = [outline.place_of[each.statement] for each in found if name in call_of(each).target.throws]
+        everything = [each for place in body.places for each in place.subtree()]
+        is_short = sum(map(outline.lines, everything)) <= self.width.lines
+        return throwers if throwers and not is_short else everything[:MOST_STATEMENTS]
+
     def follow_result(self) -> None:
         """Shows what becomes of the result, and for a wide excerpt what becomes of that."""
         values = _aliases([value for call in self.calls for _, value in call.outputs])
+        values += [subject for call in self.calls if (subject := subject_of(call))]
         shown = 0
         for value in values:
             for _, user in value.outputs[:MOST_STATEMENTS]:
@@ -213,6 +270,10 @@ class _Cutter:
     def given(self) -> Iterator[form.Variable]:
         """The variables in the calls' receivers and arguments."""
         expressions = walk(map(call_of, self.calls))
+        if not any(isinstance(call.source, form.Call) or call_of(call).receiver for call in self.calls):
+            # A constant or a lambda means something only to the call that takes it.
+            calls = [each for each in self.anchor.expressions if isinstance(each, form.Call)]
+            expressions = walk(each for each in calls if each.start <= call_of(self.calls[0]).at < each.end)
         return (each.variable for each in expressions if isinstance(each, form.Read) and not is_this(each))
 
     def follow_inputs(self) -> None:
@@ -276,6 +337,10 @@ class _Cutter:
                     readers = [self.outline.readers[variable] for place in places for variable in place.assigns]
                     if all(self.excerpt.kept.union(places).intersection(each) or not each for each in readers):
                         self.offer(places, self.width.lines // 2, 0)
+
+
+def _is_store(use: Node) -> bool:
+    return operator_of(use) == "store"
 
 
 def _sets_context(block: Block) -> bool:

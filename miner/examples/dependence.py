@@ -60,9 +60,9 @@ def _loop_variables(excerpt: Excerpt) -> Iterator[Place]:
 
 def _yields(excerpt: Excerpt) -> Iterator[Place]:
     """A generator that sets something up and cleans up is a context manager, which needs its `yield`."""
-    code = excerpt.outline.occurrence.code
+    code, style = excerpt.outline.occurrence.code, excerpt.outline.style
     for attempt in (place for place in excerpt.kept if place.kind in ("try", "with")):
-        yield from (place for place in attempt.first_clause.places if code.startswith(b"yield", place.start))
+        yield from (place for place in attempt.first_clause.places if style.is_suspension(place.statement, code))
 
 
 def _declarations(excerpt: Excerpt) -> Iterator[Place]:

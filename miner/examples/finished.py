@@ -13,14 +13,16 @@ class FinishedExample(NamedTuple):
     body: Listing
     imports: tuple[str, ...]
     function: Listing
-    calls: tuple[str, ...]  # the APIs that the body calls
+    calls: tuple[str, ...]  # the APIs that the body calls; for another kind of use, all that it uses
     groum: Graph
     field_values: tuple[form.Span, ...]  # the initial values that the body quotes from elsewhere in the file
 
 
 def finished_example(chosen: Chosen) -> FinishedExample:
     excerpt = chosen.draft.excerpt
-    calls = {each.target.api for place in excerpt.kept for each in place.expressions if isinstance(each, form.Call)}
+    kinds = form.Call if excerpt.outline.calls[0].target.kind == "call" else form.Use
+    uses = [each for place in excerpt.kept for each in place.expressions if isinstance(each, kinds)]
+    calls = {each.target.api for each in uses if not each.target.is_remark}
     function = whole_function(excerpt.outline.occurrence)
     values = tuple(field.value for field in chosen.draft.frame.fields if field.value)
     return FinishedExample(chosen.body, chosen.imports, function, tuple(sorted(calls)), shown_graph(excerpt), values)

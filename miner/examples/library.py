@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from apimine.groum import form
 from apimine.languages import LANGUAGES
+from apimine.languages.naming import package_and_classes
 
-_CLASS = re.compile(r"(?:^|\.)_*[A-Z]")
 _HIDDEN = re.compile(r"(?:^|\.)(?:_(?!_\w+__$)|(?:tests?|conftest)\.)")
 _CLOSE = 3  # steps; a longer name counts inside a library only if so many are the API's own
 
@@ -32,7 +32,7 @@ class Library(NamedTuple):
         if _HIDDEN.match(member.name):
             return False
         home = member.declared_in or member.owner
-        if _CLASS.search(home):
+        if package_and_classes(home)[1]:
             return _is_part(self, home) or (_agree(self.home, home, self.depth) and _is_part(self, member.owner))
         return home == self.home or _is_part(self, member.owner if member.name == "new" else member.api)
 
@@ -67,6 +67,6 @@ def _is_part(library: Library, name: str) -> bool:
 
 @lru_cache(maxsize=1 << 14)
 def _agree(left: str, right: str, depth: int) -> bool:
-    packages = [_CLASS.split(name, 1)[0].split(".") for name in (left, right)]
+    packages = [package_and_classes(name)[0].split(".") for name in (left, right)]
     depth = min(*map(len, packages), depth)
     return packages[0][:depth] == packages[1][:depth]

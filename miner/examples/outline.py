@@ -37,6 +37,10 @@ class Block:
     def kind(self) -> str:
         return self.holder.kind if isinstance(self.holder, form.Clause) else "closure" if self.holder else "function"
 
+    @property
+    def holds_members(self) -> bool:
+        return isinstance(self.holder, form.Closure) and self.holder.kind == "class"
+
 
 @dataclass(eq=False, repr=False)
 class Place:
@@ -148,6 +152,10 @@ class Outline:
         for call in place.statement.expressions if place.kind == "expression" and not self.is_look(place) else ():
             if isinstance(call, form.Call) and (holder := _root_variable(call)):
                 self.changers[holder].append(place)
+        for call in place.expressions:
+            for argument in self.style.changed_arguments(call) if isinstance(call, form.Call) else ():
+                if (holder := _root_variable(argument)) and place not in self.changers[holder][-1:]:
+                    self.changers[holder].append(place)
         for variable in place.assigns:
             self.writers[variable].append(place)
         for variable in place.reads:
@@ -175,8 +183,10 @@ class Outline:
                 is_counted = expression.receiver is None and expression.start in named
                 if target.origin != "unknown" and not is_counted and not library.knows_member(target):
                     names.add(target.api)
-            if isinstance(expression, form.Call) and any(
-                map(is_this, expression.arguments[initialises_base(expression) :])
+            if (
+                isinstance(expression, form.Call)
+                and not self.occurrence.function.is_declaration
+                and any(map(is_this, expression.arguments[initialises_base(expression) :]))
             ):
                 names.add("this")
         return names
@@ -229,7 +239,7 @@ def is_this(expression: form.Expression | None) -> bool:
 
 def initialises_base(use: form.Expression) -> bool:
     """Whether it calls a base class's initialiser by name, as `Thread.__init__(self)` does."""
-    return isinstance(use, form.Call) and use.target.name == "__init__" and any(map(is_this, use.arguments[:1]))
+    return isinstance(use, form.Call) and use.is_on_base and any(map(is_this, use.arguments[:1])) and not use.receiver
 
 
 def variables_in(expression: form.Expression | None) -> set[form.Variable]:

@@ -66,7 +66,9 @@ def _label(node: Node, language: str) -> str:
     """Free of the author's names, so that examples can be compared by their graphs."""
     if node.kind == "data":
         return _class_name(node.label, language)
-    if isinstance(node.source, form.Call | form.Access):
+    if isinstance(node.source, form.Use) and node.source.target.is_class:
+        return _class_name(node.source.target.owner, language)
+    if isinstance(node.source, form.Use):
         return f"{_class_name(node.source.target.owner, language)}.{node.source.target.name}".removeprefix(".")
     return node.label
 

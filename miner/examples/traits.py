@@ -6,23 +6,27 @@ from math import log1p
 from typing import NamedTuple
 
 from apimine.examples.cutting import handling
+from apimine.examples.excerpt import Excerpt
 from apimine.examples.library import library_of
 from apimine.examples.outline import Block, is_this, variables_in
 from apimine.examples.writing import Draft
 from apimine.groum import form
 from apimine.groum.graph import Node
-from apimine.groum.usages import Occurrence
+from apimine.groum.usages import Occurrence, closure_of
 from apimine.languages import style_of
+from apimine.languages.naming import package_and_classes
+from apimine.usage.attachments import Relation, attachments, holder_of, nodes_inside
 from apimine.usage.names import stems_in
 from apimine.usage.slicer import call_of
 
 _WINDOW = 40  # Groum nodes on each side of the call
 _SHORT_FUNCTION = 700  # bytes of its statements
+_DECLARATION_NODES, _TRIVIAL_NODES = 400, 5  # of a class or member: the most that are read; too few to teach
 _TEXT_WINDOW = 600  # bytes on each side
 _TEACHING_PATH = re.compile(r"(?i)(?:^|/)(?:examples?|samples?|demos?|docs?|tutorials?)/|\.ipynb$")
 _PRIVATE_NAME = re.compile(r"(?<!def )\b_[a-zA-Z]\w*")
 _SUPPLIED = re.compile(r"= (?:/\* )?\.\.\.")
-_COMMENT = re.compile(r"(?m)^\s*(?://|#) ?[A-Za-z]")
+_COMMENT = re.compile(r"(?m)^\s*(?://|#) ?(?!Added:)[A-Za-z]")
 _OWN_ATTRIBUTE = re.compile(r"\b(?:self|cls)\.(\w+)")
 _NAME = re.compile(r"[A-Za-z_]\w*")
 _KEYWORDS = frozenset({"self", "new", "return", "int", "if"})
@@ -79,10 +83,37 @@ def first_look(occurrence: Occurrence) -> FirstLook:
         unknown = [target for target in targets if not library.knows_member(target)]
         return (local := sum([target.origin != "unknown" for target in unknown])), len(unknown) - local
 
+    def local_types(values: Collection[Node]) -> int:
+        types = [each.source.type for each in values if each.kind == "data" and each.source and each.source.type]
+        return len(
+            {each.name for each in types if each.origin == "project" and not library.knows(each.name, "project")}
+        )
+
+    if function.is_declaration:
+        holder, closure = holder_of(node), closure_of(node)
+        inside = list(nodes_inside(occurrence, holder, _DECLARATION_NODES)) if holder else []
+        local, unknown = foreign(inside)
+        local += local_types(inside) + sum(each.is_local for each in attachments(occurrence, node))
+        statements = [each for each in (closure.body if closure else ()) if each.kind != "other" or each.expressions]
+        size = sum(each.end - each.start for each in statements)
+        is_short = size < form.LONGEST_SHARED
+        return FirstLook(*[0.0] * len(FirstLook._fields))._replace(
+            function_size=log1p(size / 200) / 3,
+            is_short_function=is_short,
+            short_size=is_short * size / form.LONGEST_SHARED,
+            short_local_names=_few(local),
+            short_unknown=_few(unknown),
+            is_only_call=len(inside) < _TRIVIAL_NODES
+            if call.target.kind in ("subtype", "override")
+            else not statements,
+            literal_arguments=_share([isinstance(each, form.Constant) for each in call.arguments]),
+            is_insider=library.is_inside,
+        )
+
     nearby = [
         each
         for each in occurrence.groum.nodes[max(node.index - _WINDOW, 0) : node.index + _WINDOW]
-        if each.kind == "action"
+        if each is node or (each.kind == "action" and not isinstance(each.source, form.Attached))
     ]
     own = [each for each in nearby if each.statement is node.statement]
     makers = [maker for _, value in node.inputs for _, maker in value.inputs]
@@ -105,13 +136,6 @@ def first_look(occurrence: Occurrence) -> FirstLook:
         for each in whole
         if isinstance(each.source, form.Read) and each.source.variable.kind == "field"
     }
-
-    def local_types(values: Collection[Node]) -> int:
-        types = [each.source.type for each in values if each.kind == "data" and each.source and each.source.type]
-        return len(
-            {each.name for each in types if each.origin == "project" and not library.knows(each.name, "project")}
-        )
-
     return FirstLook(
         function_size=log1p(size / 200) / 3,
         is_short_function=is_short,
@@ -140,7 +164,7 @@ def first_look(occurrence: Occurrence) -> FirstLook:
         short_unknown=_few(unknown_in_whole),
         short_fields=_few(len(fields)),
         short_branches=_few(sum([each.label == "IF" for each in whole])),
-        is_only_call=len(occurrence.groum.calls) == 1,
+        is_only_call=occurrence.groum.call_count <= isinstance(call, form.Call),
         is_outside_function=function.name.startswith("<") or node.statement.start == function.start,
         local_types_in_flow=_few(local_types([value for each in own for _, value in each.inputs])),
     )
@@ -180,13 +204,13 @@ def of_draft(draft: Draft, api: str) -> dict[str, float]:
     ]
     arguments = {variable for argument in call.arguments for variable in variables_in(argument)}
     empty = [block for block in excerpt.blocks if block.places and excerpt.kept.isdisjoint(block.places)]
-    return {
+    found = {
         "lines": log1p(lines) / 2,
         "lines_over_12": min(max(lines - 12, 0) / 10, 3),
         "characters": min(len("".join(draft.code.split())) / 500, 3),
         "is_one_statement": len(excerpt.kept) == 1,
         "is_two_statements": len(excerpt.kept) == 2,
-        "is_only_the_call": len(excerpt.kept) == 1 and len(calls) == 1,
+        "is_only_the_call": len(excerpt.kept) == 1 and set(calls) <= {call},
         "is_whole": excerpt.is_whole,
         "is_inner_block": excerpt.top.owner is not None,
         "is_script": function.heading.kind in ("script", "class", "field"),
@@ -199,11 +223,11 @@ def of_draft(draft: Draft, api: str) -> dict[str, float]:
         "local_names_in_statement": _few(len(outline.local_names(anchor))),
         "own_attributes": _few(len(set(_OWN_ATTRIBUTE.findall(draft.code))), 3),
         "unresolved_calls": _few(sum(each.target.origin == "unknown" for each in calls), 3),
-        "other_calls": _few(len(calls) - len(outline.calls), 5),
+        "other_calls": _few(len(set(calls).difference(outline.calls)), 5),
         "repeated_calls": _few(len(outline.calls) - 1),
         "inputs": _few(len(inputs), 4),
         "added_parameters": _few(len(added)),
-        "unset_fields": _few(len(unset)),
+        "unset_fields": _few(len(unset) + sum(each.is_set_up_elsewhere for each in inputs)),
         "receiver_made_in_view": any(outline.place_of[maker.statement] in excerpt.kept for maker in makers),
         "receiver_initialised": receiver in inputs and bool(inputs[receiver].value),
         "receiver_unset": receiver in unset,
@@ -230,6 +254,41 @@ def of_draft(draft: Draft, api: str) -> dict[str, float]:
         "shows_test_helper": _shows_test_helper(draft),
         **of_text(draft.code, draft.mark, api),
     }
+    return found | _of_declaration(draft) if function.is_declaration else found
+
+
+def _of_declaration(draft: Draft) -> dict[str, float]:
+    """The ranking was fitted to calls. These traits say of a declaration what the same words say of a call."""
+    excerpt, use = draft.excerpt, draft.excerpt.outline.calls[0]
+    code = [place for place in excerpt.kept if place.block.owner and not place.block.holds_members]
+    members = [place for place in excerpt.kept if place.block.holds_members]
+    closure = closure_of(excerpt.outline.occurrence.calls[0])
+    is_hollow, is_field = (bool(closure and closure.kind == kind and not closure.body) for kind in ("method", "field"))
+    found = attachments(excerpt.outline.occurrence, excerpt.outline.occurrence.calls[0])
+    hidden = [each for each in found if each.relation is Relation.OVERRIDING and not excerpt.shows(each.node)]
+    is_implemented = use.target.kind in ("subtype", "override")
+    # Under an annotation, a body that is cut or has the project's names takes little from the lesson.
+    weight = 1 if is_implemented else 0.5
+    return {
+        "is_one_statement": len(excerpt.kept) == 1,
+        "is_two_statements": False,
+        "is_only_the_call": not code and (is_hollow or (len(members) < 2 and not use.arguments and not is_field)),
+        "is_inner_block": False,
+        "depth": 0,
+        "gaps": weight * _few(draft.gaps + len(hidden), 3),
+        "supplied_values": is_implemented * _few(draft.gaps),  # like such a value, a cut body is the reader's to write
+        "placeholders": weight * _few(draft.placeholders),
+        "local_names": weight * _few(len(draft.local_names), 3),
+        "own_attributes": weight * _few(len(set(_OWN_ATTRIBUTE.findall(draft.code)) - _assigned_names(excerpt)), 3),
+        "unread_variables": 0,
+        "related_lines": 1,
+        "class_unseen": False,
+        "is_compiled": is_implemented and excerpt.outline.style.is_compiled,
+    }
+
+
+def _assigned_names(excerpt: Excerpt) -> set[str]:
+    return {variable.name for place in excerpt.kept for variable in place.assigns}
 
 
 def of_text(code: str, mark: str, api: str) -> dict[str, float]:
@@ -237,7 +296,7 @@ def of_text(code: str, mark: str, api: str) -> dict[str, float]:
     lines = [line.strip() for line in code.split("\n") if len(line.strip()) > len("// ...")]
     called = [line.replace(mark, "") for line in lines if mark in line]
     names, plain = set(_NAME.findall(" ".join(called))) - _KEYWORDS, code.replace(mark, "")
-    owner = next((part for part in reversed(api.split(".")) if part[0].isupper()), "")
+    owner = next((part for part in reversed(api.split(".")) if package_and_classes(part)[1]), "")
     return {
         "related_lines": _share([not names.isdisjoint(_NAME.findall(line.replace(mark, ""))) for line in lines]),
         "class_unseen": owner not in plain,

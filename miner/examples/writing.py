@@ -4,15 +4,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import count
+from itertools import count, pairwise
 from typing import NamedTuple
 
 from apimine.examples.comments import start_with_comments, without_stray_comments
+from apimine.examples.declarations import declared_names
 from apimine.examples.edits import edited
 from apimine.examples.excerpt import Excerpt
 from apimine.examples.library import asked_class
 from apimine.examples.model import Listing
-from apimine.examples.outline import Block, Outline, Place, always_leaves, initialises_base, is_this, variables_in
+from apimine.examples.outline import Block, Outline, Place, always_leaves, is_this, variables_in
 from apimine.groum import form
 from apimine.groum.traversal import walk
 from apimine.languages.style import Frame, Input
@@ -20,7 +21,6 @@ from apimine.redaction import masks
 
 _FIRST_MARK = 0x1C2  # the code point of a rare letter
 _NAME = re.compile(rb"[\w$\x80-\xff]+")
-_SUPER = re.compile(rb"super(?:\s*\(.*\);?)?", re.DOTALL)
 _LONGEST_VALUE = 300  # bytes of a field's initial value
 
 
@@ -91,6 +91,8 @@ class _Source:
         """The masks, and plain names for the author's own import aliases. Notes the imports that the spans need."""
         edits: dict[int, tuple[int, str]] = {}
         for mention in (mention for span in shown for mention in self.outline.mentions(span)):
+            if self.function.is_declaration and mention.name == self.function.owner:
+                continue
             if mention.origin != "project" or self.is_public(mention.name, mention.origin):
                 self.imports.add(mention.import_line)
                 edits.update({mention.start: (mention.end, mention.respelt)} if mention.respelt else {})
@@ -120,7 +122,7 @@ class _Writer:
         body = self.body(indent)
         for place in self.excerpt.kept:
             source.local_names |= self.outline.local_names(place)
-        frame = self.frame()
+        frame = self.declaration_frame() if self.function.is_declaration else self.frame()
         code = self.style.framed(frame, body, indent)
         # An import that is shown where it stands may be there for a reason, such as a test of the version.
         imports = frozenset(source.imports.difference(["", *map(str.strip, body.split("\n"))]))
@@ -136,15 +138,25 @@ class _Writer:
             if name := _NAME.match(self.code, call.at):
                 end, text = edits.get(call.at, (name.end(), name[0].decode(errors="replace")))
                 edits[call.at] = end, text + _mark(self.code)
+            elif call.target.kind == "lambda":  # between empty parentheses
+                edits[call.at] = call.at, _mark(self.code)
         for block in excerpt.blocks:
+            if block.holds_members and block is not top:
+                edits |= self.cut_members(block)
+                continue
             for run in excerpt.cuts(block):
                 if extent[0] < run[0].start < extent[1]:
-                    edits[run[0].start] = run[-1].end, self.cut(block, run)
-        if shown[0].kind == "if" and self.code.startswith(b"elif", shown[0].start):
-            edits[shown[0].start] = shown[0].start + len("el"), ""  # without its `if`, an `elif` becomes one
+                    text, rest = self.cut(block, run), block.places[block.places.index(run[-1]) + 1 :]
+                    is_docstring = not text and rest and run[0] is block.places[0]  # which leaves no empty line
+                    end = start_with_comments(self.code, rest[0].start, self.style) if is_docstring else run[-1].end
+                    edits[run[0].start] = end, text
+        if (start := self.style.standalone_start(shown[0].statement, self.code)) > shown[0].start:
+            edits[shown[0].start] = start, ""
         lines = [edited(self.code, extent, edits)]
         # The other statements of a module or a class are no more a cut than the other functions of a file.
-        if self.function.heading.kind in ("function", "constructor") or top.owner:
+        if self.function.heading.kind in ("function", "constructor") or (
+            top.owner and not self.function.is_declaration
+        ):
             before = [
                 place for place in top.places[: top.places.index(shown[0])] if not self.outline.is_incidental(place)
             ]
@@ -158,6 +170,23 @@ class _Writer:
         if self.gives_value and self.style.is_compiled and not always_leaves(shown[-1].statement):
             lines.append(self.placeholder(False, self.function.returns))
         return f"\n{indent}".join(lines)
+
+    def cut_members(self, block: Block) -> dict[int, tuple[int, str]]:
+        """One mark, at the end of the class, stands for all the members left out."""
+        places, edits = block.places, {}
+        starts = {place: start_with_comments(self.code, place.start, self.style) for place in places}
+        following = dict(pairwise(places))
+        runs = list(self.excerpt.cuts(block))
+        is_cut = any(not self.outline.is_incidental(place) for run in runs for place in run)
+        mark = self.style.gap * (is_cut or self.excerpt.kept.isdisjoint(places))
+        for run in runs:
+            after = following.get(run[-1])
+            edits[starts[run[0]]] = (starts[after], "") if after else (run[-1].end, self.style.cut([mark], b"", False))
+        if mark and places and places[-1] in self.excerpt.kept:
+            last = places[-1]
+            indent = self.code[self.code.rfind(b"\n", 0, last.start) + 1 : last.start].decode(errors="replace")
+            edits[last.end] = last.end, f"\n{'' if indent.strip() else indent}{self.style.cut([mark], b'', False)}"
+        return edits
 
     def gap(self) -> str:
         self.gaps += 1
@@ -177,6 +206,9 @@ class _Writer:
         if leaves and (is_only_jump or self.style.is_compiled):
             jumps = [place for place in last.subtree() if place.kind in ("return", "throw")]
             statements += [self.jump(jumps[-1])] if jumps else []
+        returns = block.holder.returns if isinstance(block.holder, form.Closure) else None
+        if last.kind == "elsewhere" and returns and returns.name != "void":
+            statements.append(self.placeholder(False, returns))
         is_bare = isinstance(block.holder, form.Clause) and block.holder.is_bare
         return self.style.cut(statements, self.code[run[0].start : run[0].start + 10], is_bare)
 
@@ -185,7 +217,9 @@ class _Writer:
         if jump.kind == "return" and not values:
             return self.code[jump.start : jump.end].decode()
         if jump.kind == "throw" or self.outline.jump_target(jump):
-            return self.placeholder(jump.kind == "throw", values[0].type if values else None)
+            closures = [block.holder for block in jump.block.lineage if isinstance(block.holder, form.Closure)]
+            returns = closures[-1].returns if closures else None
+            return self.placeholder(jump.kind == "throw", returns or (values[0].type if values else None))
         self.gives_value = True
         return self.placeholder(False, self.function.returns)
 
@@ -213,13 +247,25 @@ class _Writer:
             list(self.unguarded()),
         )
 
-    def base_class(self, use: form.Call | form.Access) -> str:
-        """The class that a member is inherited from, if it is used on `this` or `super`."""
-        written = use.receiver or use
-        is_on_super = _SUPER.fullmatch(self.code, written.start, written.end) and (
-            use.receiver or self.style.is_compiled
-        )
-        if not (is_this(use.receiver) or is_on_super or initialises_base(use)):
+    def declaration_frame(self) -> Frame:
+        """The constants and fields that the shown members need from outside; they are not local names themselves."""
+        owner, shown = self.function.owner, declared_names(self.excerpt)
+        has_class = any(block.holds_members and block.owner in self.excerpt.kept for block in self.excerpt.blocks)
+        own = {f"{owner}.{name}" for name in shown} | ({owner, f"{owner}.new"} if has_class else set())
+        self.source.local_names -= own
+        fields: dict[form.Variable, Input] = {}
+        for variable in {each.name: each for each in self.excerpt.inputs if each.kind == "field"}.values():
+            member = variable.member
+            if member and not f"{owner}.".startswith(f"{member.declared_in}."):  # it is inherited
+                self.source.local_names.update([member.api] * (not self.outline.library.knows_member(member)))
+            elif not variable.is_attribute and variable.name not in shown:
+                self.add_field(Input(variable), fields)
+        distinct = {each.variable.name: each for each in fields.values() if each.variable.name not in shown}
+        return Frame(self.source, [], list(distinct.values()), self.excerpt.is_whole, False, None, "", [])
+
+    def base_class(self, use: form.Use) -> str:
+        """The class that a member is inherited from, if it is used on the own object."""
+        if not (is_this(use.receiver) or use.is_on_base):
             return ""
         base = asked_class(use.target, self.api) if use in self.outline.calls else use.target.declared_in
         base = use.target.declared_in if base == self.function.owner else base

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 from apimine.groum import form
-from apimine.groum.graph import Groum, Kind, Node
+from apimine.groum.graph import SUBJECT, Groum, Kind, Node
 
 Values: TypeAlias = tuple[Node, ...]  # the objects that an expression may stand for
 Bindings: TypeAlias = dict[form.Variable, Values]
@@ -25,14 +25,15 @@ _ARGUMENTS = [f"argument {position}" for position in range(1, 33)]
 def build(function: form.Function) -> Groum:
     builder = _Builder(form.Statement("block", function.start, function.end, []))
     builder.run(function.body)
-    return Groum(builder.nodes, builder.order, builder.calls, builder.by_api, builder.handlers)
+    plain_calls = sum([isinstance(use, form.Call) for use in builder.calls])
+    return Groum(builder.nodes, builder.order, builder.calls, builder.by_api, builder.handlers, plain_calls)
 
 
 class _Builder:
     def __init__(self, whole: form.Statement) -> None:
         self.nodes: list[Node] = []
         self.order: list[tuple[Node, Node]] = []
-        self.calls: dict[form.Call, Node] = {}
+        self.calls: dict[form.Use, Node] = {}
         self.by_api: dict[str, list[Node]] = {}
         self.handlers: dict[Node, list[Node]] = {}
         self.bound: Bindings = {}
@@ -80,30 +81,47 @@ class _Builder:
         return values
 
     def constant(self, constant: form.Constant) -> Values:
-        return (self.add("data", "null", constant) if constant.kind == "null" else self.data(constant),)
+        values = (self.add("data", "null", constant) if constant.kind == "null" else self.data(constant),)
+        for use in constant.attached:
+            self.attach(use, values)
+        return values
 
-    def act(self, call: form.Call) -> Node:
-        receiver = self.evaluate(call.receiver) if call.receiver else ()
-        arguments = [self.evaluate(argument) for argument in call.arguments]
-        node = self.calls[call] = self.follow(self.add("action", call.target.api, call))
-        self.by_api.setdefault(node.label, []).append(node)
-        _connect(receiver, "receiver", node)
+    def note(self, use: form.Use, node: Node) -> Node:
+        self.calls[use] = node
+        self.by_api.setdefault(use.target.api, []).append(node)
+        return node
+
+    def act(self, use: form.Use) -> Node:
+        receiver = self.evaluate(use.receiver) if use.receiver else ()
+        arguments = [self.evaluate(argument) for argument in use.arguments]
+        node = self.note(use, self.add("action", use.target.api, use))
+        if isinstance(use, form.Attached):
+            node.inputs += [("receiver", value) for value in receiver]
+        else:
+            _connect(receiver, "receiver", self.follow(node))
         for position, values in enumerate(arguments):
-            keyword = call.keywords[position] if call.keywords else ""
+            keyword = use.keywords[position] if use.keywords else ""
             _connect(values, f"{keyword}=" if keyword else _ARGUMENTS[min(position, len(_ARGUMENTS) - 1)], node)
         return node
+
+    def attach(self, use: form.Use, subject: Values = ()) -> Values:
+        """The node links to what it is attached to, but not the other way round, as it does nothing to that value."""
+        self.act(use).inputs += [(SUBJECT, value) for value in subject]
+        return ()
 
     def call(self, call: form.Call) -> Values:
         return self.result(self.act(call), call)
 
     def access(self, access: form.Access) -> Values:
         receiver = self.evaluate(access.receiver) if access.receiver else ()
-        node = self.add("action", access.target.api, access)
+        node = self.note(access, self.add("action", access.target.api, access))
         _connect(receiver, "receiver", node)
         return self.result(node, access)
 
     def operation(self, operation: form.Operation) -> Values:
         operator = operation.operator
+        if operator == "caught":
+            return self.caught(operation)
         operands = [self.evaluate(operand) for operand in operation.operands]
         if operator in _MIRRORED:
             operator = _MIRRORED[operator]
@@ -112,6 +130,16 @@ class _Builder:
         for position, values in enumerate(operands):
             _connect(values, "operand" if position == 0 or operator in _SYMMETRIC else "later operand", node)
         return self.result(node, operation)
+
+    def caught(self, caught: form.Operation) -> Values:
+        computed = self.values([each for each in caught.operands if not isinstance(each, form.Attached)])
+        node = self.add("action", "<caught>", caught)
+        _connect(computed, "operand", node)
+        exception = self.result(node, caught)
+        for use in caught.operands:
+            if isinstance(use, form.Attached):
+                self.attach(use, exception)
+        return exception
 
     def assign(self, assign: form.Assign) -> Values:
         values = self.evaluate(assign.value) if assign.value else ()
@@ -129,6 +157,8 @@ class _Builder:
         else:
             holders = [self.evaluate(child) for child in form.children(target)]
             node = self.add("action", "<store>", target)
+            if isinstance(target, form.Access):
+                self.note(target, node)
             for position, holder in enumerate(holders):
                 _connect(holder, "later operand" if position else "receiver", node)
             _connect(values, "operand", node)
@@ -152,7 +182,10 @@ class _Builder:
         self.latest, self.yielded = (), None
         self.attempt(node, "body", lambda: self.run(closure.body))
         self.latest, self.has_jumped, self.yielded = outside
-        return self.result(node, closure)
+        values = self.result(node, closure)
+        for use in closure.attached:
+            self.attach(use, values)
+        return values
 
     def inline(self, inline: form.Inline) -> Values:
         outside, values = self.yielded, list[Node]()
@@ -327,6 +360,7 @@ _EXPRESSIONS: dict[type, Callable[[_Builder, Any], Values]] = {
     form.Constant: _Builder.constant,
     form.Call: _Builder.call,
     form.Access: _Builder.access,
+    form.Attached: _Builder.attach,
     form.Operation: _Builder.operation,
     form.Assign: _Builder.assign,
     form.Conditional: _Builder.conditional,

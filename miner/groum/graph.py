@@ -4,17 +4,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from apimine.groum.form import Call, Expression, Statement
+from apimine.groum.form import Expression, Statement, Use
 
 Kind: TypeAlias = Literal["action", "data", "control"]
 Link: TypeAlias = "tuple[str, Node]"
 
+SUBJECT = "subject"  # the role of the closure, exception or class that a use is attached to
+
 
 class Node:
-    """An action (call, construction, field access, operator), an object, or a control structure.
+    """An action (call, construction, field access, operator, attached use), an object, or a control structure.
 
     Data flows along `inputs` and `outputs`, with the roles `receiver`, `argument 1`, `keyword=`, `operand`,
-    `condition` and `definition`.
+    `condition`, `definition` and `subject`.
     """
 
     __slots__ = ("arm", "carried", "index", "inputs", "kind", "label", "outputs", "source", "statement", "within")
@@ -61,9 +63,10 @@ class Node:
 class Groum:
     nodes: list[Node]
     order: list[tuple[Node, Node]]  # pairs of calls, field accesses and control nodes that run one after the other
-    calls: dict[Call, Node]
-    by_api: dict[str, list[Node]]  # the same calls, by label
+    calls: dict[Use, Node]  # the uses of every kind
+    by_api: dict[str, list[Node]]  # the same, by API
     handlers: dict[Node, list[Node]]  # of each `TRY`: its `CATCH` and `FINALLY` nodes
+    call_count: int  # of the uses that are calls
 
     def release(self) -> None:
         """Cuts the links, so that the nodes are freed at once. Collecting their cycles would take far longer."""

@@ -26,7 +26,8 @@ def inner_statements(expression: form.Expression) -> list[form.Statement]:
 def parts(expression: form.Expression) -> Sequence[form.Expression]:
     """The expressions directly inside another, also those of its `inner_statements`."""
     if isinstance(expression, _HOLDERS):
-        return [part for statement in inner_statements(expression) for part in form.own_expressions(statement)]
+        inner = [part for statement in inner_statements(expression) for part in form.own_expressions(statement)]
+        return [*inner, *form.children(expression)]
     return form.children(expression)
 
 

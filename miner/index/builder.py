@@ -79,7 +79,7 @@ def _resolve(view: View, batch: list[tuple[File, Row]]) -> _Resolved:
         rows[file] = row._replace(
             namespace=namespace,
             position=position,
-            functions=len(unit.functions),
+            functions=sum(not function.is_declaration for function in unit.functions),
             skipped=unit.skipped,
             failure=view.unreadable.get(file, ""),
         )

@@ -120,7 +120,7 @@ def calls_in(
     is_listed = partial(_under, _dotted(prefix), include_unresolved)
     for view in views or scope.views():
         for file, uses in indexed_uses(view, scope.wants, executor, tally):
-            real = [(use, offsets) for use, offsets in uses if not use.is_documentation]
+            real = [(use, offsets) for use, offsets in uses if use.target.is_call and not use.is_documentation]
             if calls := [(at, use) for use, offsets in real if is_listed(use) for at in offsets]:
                 view.expect(file, view.indexed_content(file))
                 positions = Positions(view.text(file))

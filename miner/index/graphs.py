@@ -75,7 +75,9 @@ def _functions(view: View, file: File) -> tuple[list[_Placed], int]:
     with view.attempt(file), deep_recursion():
         unit = view.partition(file).workspace.analyse(file)
     positions, placed = Positions(code), []
-    for function in sorted(unit.functions, key=lambda function: function.start):
+    for function in sorted(
+        [each for each in unit.functions if not each.is_declaration], key=lambda function: function.start
+    ):
         first = positions.at(function.start)[0]
         last = first + code.count(b"\n", function.start, function.end)
         placed.append(_Placed(function, file.path, range(first, last + 1)))

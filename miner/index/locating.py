@@ -164,7 +164,7 @@ def _recorded(manifest: Manifest, files: list[File], matchers: Sequence[Matcher]
 
 
 def _class_words(matcher: Matcher) -> Iterable[str]:
-    return matcher.words if matcher.is_class or matcher.query.member == "new" else ()
+    return matcher.words if matcher.is_class or matcher.is_function or matcher.query.member == "new" else ()
 
 
 def _keys(matcher: Matcher, on_classes: Mapping[str, set[str]]) -> list[str]:

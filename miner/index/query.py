@@ -7,7 +7,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from apimine.errors import ApimineError
-from apimine.groum.form import Call, Function, Target
+from apimine.groum import form
+from apimine.groum.form import Function, Target
 from apimine.languages.base import Declared
 
 UNRESOLVED = ""  # stands for the API of a call whose receiver's type is unknown
@@ -26,7 +27,9 @@ class Query:
 
     @classmethod
     def parse(cls, text: str) -> "Query":
-        plain = re.sub(r"#|::|(?<=\w)\$(?=[A-Z])", ".", text.strip() if len(text) <= MAX_LENGTH else "")
+        plain = re.sub(
+            r"#|::|(?<=\w)\$(?=[A-Z])", ".", text.strip().removeprefix("@") if len(text) <= MAX_LENGTH else ""
+        )
         plain = re.sub(rf"\.(?:{'|'.join(_INITIALISERS)})", ".new", plain)
         for _ in range(plain.count("<")):
             plain = re.sub(r"<[^<>]*>", "", plain)
@@ -84,7 +87,7 @@ class Use(NamedTuple):
         return bool(self.target.owner) and self.target.origin != "unknown"
 
 
-def use_of(call: Call) -> Use:
+def use_of(call: form.Use) -> Use:
     target, receiver = call.target, call.receiver
     arguments = len(call.arguments) if target.origin == "unknown" else 0
     return Use(target, receiver is not None and receiver.end <= call.at, call.is_reference, arguments)
@@ -144,7 +147,7 @@ class Matcher:
 
     def concerns(self, target: Target) -> bool:
         """A quick test that every use and every namesake passes."""
-        if self.is_class and self._first((target.owner, *target.supertypes), ""):
+        if (self.is_class or target.is_class) and self._first((target.owner, *target.supertypes), ""):
             return True
         return target.name in self.called_names
 
@@ -155,7 +158,7 @@ class Matcher:
     def is_namesake(self, call: Use) -> bool:
         """Whether a call that does not match is worth suggesting. Prefilters drop the others."""
         target = call.target
-        if self.is_function or target.name != self.query.member:
+        if self.is_function or target.name != self.query.member or not target.is_call:
             return False
         return target.name != "new" or target.owner.rpartition(".")[2] in self.words
 
@@ -166,7 +169,7 @@ class Matcher:
 
     def is_internal(self, api: str, function: Function, target: Target) -> bool:
         """Whether a call of the API is part of the API's own code, and so no use of it."""
-        owner = api if self.is_class else api.rpartition(".")[0]
+        owner = api if self.is_class or target.is_class else api.rpartition(".")[0]
         # On a subtype, the member may be declared by a client's override.
         is_own_member = self.is_function or target.owner == owner
         return is_inside(function, (owner, target.declared_in) if is_own_member else (owner,))
@@ -174,6 +177,12 @@ class Matcher:
     def match(self, call: Use) -> str | None:
         """The API, `UNRESOLVED`, or None for a call of something else."""
         target = call.target
+        if target.is_class:  # `typing.Generic` is one too, though it is declared as a variable
+            return self._first((target.owner, *target.supertypes), "")
+        if self.is_class and not target.is_call:
+            # An override is part of its subtype. A subclass's constants and attributes say little of its base.
+            found = None if target.kind == "override" else self._first((target.owner,), "")
+            return found or (None if self.declared else self._first((target.owner,), "." + target.name))
         if self.is_class:
             found = self._first((target.owner, *target.supertypes), "")
             # Nothing declares the name, so it may also be a function that is spelt like a class.
@@ -184,7 +193,8 @@ class Matcher:
             return None
         if not self._has_parameters(call):
             return None
-        found = self._first((target.owner, *target.supertypes), "." + target.name)
+        supertypes = () if target.kind == "anonymous" else target.supertypes  # constructors are not inherited
+        found = self._first((target.owner, *supertypes), "." + target.name)
         return found or (UNRESOLVED if self._may_be(call) else None)
 
     def is_in_doubt(self, call: Use) -> bool:
@@ -203,6 +213,8 @@ class Matcher:
         target = call.target
         if not target.owner:
             return True
+        if not target.is_call and (call.has_receiver or self.query.parameters is not None):
+            return False
         if target.origin != "unknown":
             return False
         if not call.has_receiver:  # a static call or a construction names its class

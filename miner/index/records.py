@@ -32,6 +32,8 @@ class Record(NamedTuple):
 
 
 def name_key(target: Target) -> str:
+    if target.is_class:
+        return f"{target.name} {target.owner.rpartition('.')[2]}"
     return NEW_KEY + target.owner.rpartition(".")[2] if target.name in CONSTRUCTIONS else target.name
 
 

@@ -13,7 +13,7 @@ from apimine.errors import SourcesChangedError
 from apimine.groum import form
 from apimine.groum.builder import build
 from apimine.groum.graph import Node
-from apimine.groum.usages import Occurrence, usages
+from apimine.groum.usages import Occurrence, nodes_of, usages
 from apimine.index import fingerprints
 from apimine.index.executor import Executor, batched
 from apimine.index.locating import Located, locate
@@ -88,7 +88,7 @@ class UseReader:
         for function, groum in self.view.detailed(usage.file, usage.checksum, usage.offsets[0]):
             calls = [call for call in function.calls if function.in_file(call.at) in usage.offsets]
             if calls := [call for call in calls if self.matcher.match(use_of(call)) is not None]:
-                nodes = sorted([groum.calls[call] for call in calls], key=lambda node: node.index)
+                nodes = nodes_of(groum, calls)
                 return Occurrence(self.view.language, function.code(code), function, groum, nodes)
         raise LookupError(f"the function {usage.function} nests too deeply for an example")
 
@@ -174,8 +174,8 @@ def _matching_calls(
     marks: Mapping[int, list[int]] | None,
     function: form.Function,
     findings: Mapping[int, Findings[Any]],
-) -> dict[_Key, list[form.Call]]:
-    found: dict[_Key, list[form.Call]] = {}
+) -> dict[_Key, list[form.Use]]:
+    found: dict[_Key, list[form.Use]] = {}
     for call in function.calls:
         for number in marks.get(function.in_file(call.at), ()) if marks else [0] * matchers[0].concerns(call.target):
             matcher = matchers[number]
@@ -190,7 +190,7 @@ def _matching_calls(
 
 
 def _described(
-    view: View, file: File, function: form.Function, calls: Mapping[_Key, list[form.Call]], describe: Describe[Any]
+    view: View, file: File, function: form.Function, calls: Mapping[_Key, list[form.Use]], describe: Describe[Any]
 ) -> list[_Described]:
     groum, found = build(function), []
     descriptions: dict[tuple[Node, ...], Any] = {}  # a call of `List.add` is one of `Collection.add` too
@@ -201,7 +201,7 @@ def _described(
                     Occurrence(view.language, function.code(view.text(file)), function, groum, nodes)
                 )
             offsets = tuple(
-                sorted([function.in_file(node.source.at) for node in nodes if isinstance(node.source, form.Call)])
+                sorted([function.in_file(node.source.at) for node in nodes if isinstance(node.source, form.Use)])
             )
             found.append((key, function, offsets, descriptions[tuple(nodes)]))
     groum.release()

@@ -123,14 +123,14 @@ class Workspace(Protocol):
         apis: Collection[str] = (),
         providers: Providers | None = None,
     ) -> Unit:
-        """Lowers a file's functions; with `words`, at least those that call something of such a name.
+        """Lowers a file's functions; with `words`, at least those that use something of such a name.
 
-        For a construction the word is the class's simple name. With `apis`, the names asked for, only calls
+        For a construction the word is the class's simple name. With `apis`, the names asked for, only uses
         that can be of those need count. For a class, its `providers` stand in for the words.
         """
 
     def around(self, file: File, offsets: Sequence[int], *, detailed: bool) -> list[Function]:
-        """At least the functions that have calls at these sorted offsets."""
+        """At least the functions that have uses at these sorted offsets."""
 
     def doc_code(
         self,

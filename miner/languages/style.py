@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 from tree_sitter import Node
 
-from apimine.groum.form import Call, Function, Origin, Span, Statement, Type, Variable
+from apimine.groum.form import Call, Expression, Function, Origin, Span, Statement, Type, Variable
 
 # Whether a reader outside the mined project knows the type or member that has this qualified name and origin.
 IsPublic: TypeAlias = Callable[[str, Origin], bool]
@@ -37,6 +37,12 @@ class Input(NamedTuple):
     value: Span | None = None  # a field's initial value, if that is to be shown
     is_receiver: bool = False  # of the API's call
     needs_own_type: bool = True  # False if the example only calls members of a public supertype on it
+
+
+def set_up_note(field: Input) -> str:
+    """For a comment above a field whose initial value is not all that there is to its object."""
+    is_partial = field.value and field.variable.is_set_up_elsewhere
+    return f"Added: other code goes on to set up {field.variable.name}" if is_partial else ""
 
 
 @dataclass(frozen=True)
@@ -76,10 +82,21 @@ class Style(Protocol):
     test_helpers: re.Pattern[bytes]  # assertions and fixtures, which mean nothing outside a test
     test_doubles: re.Pattern[bytes]  # mocks, and signs that a test expects the code to fail
     is_compiled: bool  # whether variables must be declared, and every path must return the function's value
+    immutable_types: frozenset[str]  # the commonest, by their qualified names
+    members_stand_alone: bool  # whether an example can be a method or a field without its class
     breaks_switch: bool  # whether `break` ends a switch, rather than the loop around it
 
     def is_incidental(self, statement: Statement, code: bytes) -> bool:
         """Whether an example can leave the statement out without a mark, as it does a docstring or an import."""
+
+    def is_suspension(self, statement: Statement, code: bytes) -> bool:
+        """Whether the statement hands control to the caller for a while, as `yield` does in a context manager."""
+
+    def changed_arguments(self, call: Call) -> Sequence[Expression]:
+        """Those that the call is known to fill or consume, as `read` does a buffer."""
+
+    def standalone_start(self, statement: Statement, code: bytes) -> int:
+        """Where to quote a statement from, if it is shown without what precedes it: `elif` then becomes `if`."""
 
     def cut(self, statements: Sequence[str], replaced: bytes, is_bare: bool) -> str:
         """Gaps and placeholders, written to replace some text; `is_bare` as `Clause` has it."""

@@ -59,6 +59,8 @@ class Summary:
     arguments: tuple[Frequency, ...]  # `"UTF-8"`, `check=True`
     exceptions: tuple[Frequency, ...]  # caught around the call
     results: tuple[Frequency, ...]  # `compared with null`, `passed to append`
+    ways: tuple[Frequency, ...] = ()  # `as a lambda`, `overridden`; empty if all uses are of one way
+    declarations: tuple[Frequency, ...] = ()  # `on a field`, `with @Qualifier`, `overriding run`
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,7 @@ class Answer:
     projects: int
     corpora: tuple[str, ...]  # the ones searched
     sample: bool  # from the bundled, model-written sample
-    patterns: tuple[Pattern, ...]  # largest first
+    patterns: tuple[Pattern, ...]  # largest first, but for one of the commonest way of use
     uncommon: tuple[Location, ...]  # the uses in no pattern
     summary: Summary
     left_out: LeftOut

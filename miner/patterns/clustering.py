@@ -16,6 +16,7 @@ from apimine.patterns.graphs import Forest, Indices
 from apimine.patterns.joining import Evidence, joins
 from apimine.patterns.members import Clusters, Member, Profile
 from apimine.patterns.model import Choices, Model, shipped
+from apimine.patterns.ways import by_way
 from apimine.usage.facts import Fact, Topic, is_keyword
 
 MOST = 0.5  # of a cluster's members have a step that counts as the cluster's
@@ -38,7 +39,18 @@ def cluster(
     kinds: Sequence[int] = features.ALL_KINDS,
     model: Model | None = None,
 ) -> Clusters:
-    model = model or shipped()
+    fitted = model or shipped()
+
+    def of_one_way(some: Sequence[Usage[Described]], most: int) -> Clusters:
+        return _cluster(some, most, count is not None, device, kinds, fitted)
+
+    return by_way(usages, count or int(fitted.choices.clusters), of_one_way, keeps_all=count is not None)
+
+
+def _cluster(
+    usages: Sequence[Usage[Described]], count: int, is_exact: bool, device: str, kinds: Sequence[int], model: Model
+) -> Clusters:
+    """Unless the count `is_exact`, clusters may be joined and uses left out as uncommon."""
     slices, files, projects = _places(usages)
     whole, rows = Forest.of(slices), sample_rows(len(usages))
     sample = Sample(
@@ -51,10 +63,10 @@ def cluster(
 
     def job(backend: kernels.Backend) -> _Grouping:
         vectors = weighted.features(batch, purposes, backend)
-        embedding, labels = spectral_labels(vectors, files, model, count or int(model.choices.clusters))
-        if count is None:
+        embedding, labels = spectral_labels(vectors, files, model, count)
+        if not is_exact:
             labels = joined(labels, list(joins(evidence, labels[rows], model.joining)), model.choices)
-            labels = _documented_apart(labels, usages, int(model.choices.clusters))
+            labels = _documented_apart(labels, usages, count)
         unit = vectors.normalized()
         means = backend.to_host(unit.transposed_dot(np.eye(labels.max() + 1)[labels]))
         likeness = backend.to_host(unit.dot(means / (np.linalg.norm(means, axis=0) + 1e-12)))
@@ -70,7 +82,7 @@ def cluster(
     work = kernels.estimate_work(min(len(batch), spectral.LANDMARKS), features.MOST_COLUMNS * len(batch))
     found = kernels.run(job, check, device, work)
     is_documented = np.array([usage.is_documentation for usage in usages])
-    labels = found.labels if count else without_uncommon(found.labels, found.typicality, model.choices, is_documented)
+    labels = found.labels if is_exact else without_uncommon(found.labels, found.typicality, model.choices, is_documented)
     profiles = {label: _profile(evidence, labels[rows] == label) for label in set(labels.tolist())}
     positions = found.embedding.vectors * found.embedding.values.clip(0)
     figures = (found.centralities, scores.specificities(batch, labels, ones), positions, found.likeness)

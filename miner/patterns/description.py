@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from apimine.examples.traits import FirstLook, first_look, has_test_double
 from apimine.groum.usages import Occurrence
-from apimine.usage.facts import Fact, facts_of
+from apimine.usage.facts import Fact, Way, facts_of, way_of
 from apimine.usage.slicer import slice_of
 from apimine.usage.slices import PackedSlice
 
@@ -16,6 +16,7 @@ class Described(NamedTuple):
     facts: tuple[Fact, ...]
     look: FirstLook
     has_test_double: bool
+    way: Way
     item: Hashable = None  # from `represent`: what a method compares, or what a site names the usage by
 
 
@@ -27,5 +28,10 @@ class Describer:
         sliced = slice_of(occurrence)
         item = self.represent(occurrence) if self.represent else None
         return Described(
-            sliced.packed(), facts_of(occurrence, sliced), first_look(occurrence), has_test_double(occurrence), item
+            sliced.packed(),
+            facts_of(occurrence, sliced),
+            first_look(occurrence),
+            has_test_double(occurrence),
+            way_of(occurrence),
+            item,
         )

@@ -1,5 +1,6 @@
 """From clusters to patterns: each gets an example and titles, and those that would teach nothing are dropped."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,16 +14,21 @@ from apimine.examples.finished import FinishedExample, finished_example
 from apimine.examples.ranking import score, weights_of
 from apimine.index.executor import Executor
 from apimine.index.scope import is_test
-from apimine.index.uses import UseReader
+from apimine.index.uses import Usage, UseReader
 from apimine.patterns import titles
 from apimine.patterns.description import Described
 from apimine.patterns.finding import Found
 from apimine.patterns.members import Clusters, Member, Method, Profile
 from apimine.patterns.summary import Tally
+from apimine.patterns.ways import shares
 from apimine.usage.facts import Fact, Topic, is_keyword
 
 ALIKE = 0.3  # the least mean cosine between the uses of a dropped group and the pattern that they join
 TYPICALITY = 0.25  # the weight of being typical of the pattern, against reading well
+INDIRECT = -2.0  # in the units of a score, for a subclass of a subclass of the API
+UNUSUAL = -0.7  # the same, for each way in which a declaration differs from most of its pattern
+
+_DECLARED = ("annotation", "decorator", "subtype", "anonymous", "lambda", "override", "caught", "with")
 
 
 class Outcome(NamedTuple):
@@ -47,6 +53,10 @@ class Group:
         return sum(len(member.usage.offsets) for member in self.members)
 
     @property
+    def way(self) -> str:
+        return self.shown.usage.description.way.kind
+
+    @property
     def is_test_only(self) -> bool:
         """Whether the example shows a test's helpers, or is cut from a test that has mocks or expects a failure."""
         usage = self.shown.usage
@@ -66,8 +76,13 @@ def with_examples(
     finalists: list[list[Member]] = []
     jobs = []
     for members in clusters:
-        eligible = method.eligible(members)
+        way = members[0].usage.description.way.kind
+        # A call through `super` is only a part of its subclass or override.
+        own = [member for member in members if way not in member.usage.description.way.part_of]
+        eligible = method.eligible(own)
         candidates = [candidate_of(member, found, is_first=not finalists) for member in eligible]
+        if way in _DECLARED:
+            candidates = _preferring_usual(candidates)
         best = choice.finalists(candidates)
         finalists.append([eligible[at] for at in best])
         jobs.append(
@@ -79,7 +94,7 @@ def with_examples(
         for members, best, outcome in zip(clusters, finalists, outcomes, strict=True)
         if outcome
     ]
-    return sorted(groups, key=lambda group: -group.uses)
+    return _in_order(groups)
 
 
 def usual_maker(members: Sequence[Member]) -> str:
@@ -99,7 +114,19 @@ def candidate_of(member: Member, found: Found[Described], is_first: bool = True)
     else:
         preference += choice.DOCUMENTATION if usage.is_documentation else choice.EXAMPLES_FOLDER * known["is_teaching"]
     preference += choice.OWN_PROJECT * found.reader.view.corpora[usage.file.corpus].is_current_project
+    preference += INDIRECT * (described.way.supertype not in ("", found.api.removesuffix(".new")))
     return Candidate(usage, known, preference)
+
+
+def _preferring_usual(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """A declaration's example should have the elements, companions and overrides that most of its pattern have."""
+    facts = [{each for each in _way_of_using(one.usage) if each[0] is not Topic.RESULT} for one in candidates]
+    counts = Counter(fact for own in facts for fact in own)
+    usual = {fact for fact, count in counts.items() if 2 * count > len(candidates)}
+    return [
+        one._replace(preference=one.preference + UNUSUAL * min(len(own ^ usual), 3))
+        for one, own in zip(candidates, facts, strict=True)
+    ]
 
 
 def typicality(member: Member) -> dict[str, float]:
@@ -123,25 +150,38 @@ def _make(reader: UseReader, job: tuple[ExampleRequest, Profile | None]) -> Outc
 
 
 def worth_showing(groups: Sequence[Group]) -> list[Group]:
-    """Without the groups whose example is likely to be poor, or to repeat an earlier one. The best always stays.
+    """Without the groups whose example is likely to be poor, or to repeat an earlier one.
 
+    The best of the leading way stays, and that of each way of declaring, as no other example can stand in for it.
     The uses of a dropped group join the pattern that they are most like, if they are like any; else they are uncommon.
     """
     total, kept, dropped = sum(group.uses for group in groups), list[Group](), list[Group]()
     is_all_tests = all(group.is_test_only for group in groups)
     for group in groups:
-        is_fit = (is_all_tests or not group.is_test_only) and not any(_are_twins(group, other) for other in kept)
-        is_good = is_fit and _worth(group, kept, total) >= 0
+        is_fit = (is_all_tests or not group.is_test_only) and not _twin_among(group, kept)
+        same_way = [other for other in kept if other.way == group.way]
+        is_good = is_fit and _worth(group, same_way, total) >= 0
         (kept if is_good else dropped).append(replace(group, members=list(group.members)))
-    if dropped and not kept:
-        best = max(dropped, key=lambda group: (not group.is_test_only, _worth(group, [], total)))
-        kept, dropped = [best], [group for group in dropped if group is not best]
+    for way in dict.fromkeys(group.way for group in groups if group is groups[0] or group.way in _DECLARED):
+        own = [group for group in dropped if group.way == way and not (kept and group.is_test_only)]
+        if own and all(group.way != way for group in kept):
+            kept.append(best := max(own, key=lambda group: (not group.is_test_only, _worth(group, [], total))))
+            dropped = [group for group in dropped if group is not best]
     for group in dropped:
-        twin = next((other for other in kept if _are_twins(group, other)), None)
-        nearest = twin or max(kept, key=partial(_likeness, group.members))
-        if twin or _likeness(group.members, nearest) >= ALIKE:
+        twin = _twin_among(group, kept)
+        same_way = [other for other in kept if other.way == group.way and group.way in _DECLARED]
+        nearest = twin or max(same_way or kept, key=partial(_likeness, group.members))
+        if twin or same_way or _likeness(group.members, nearest) >= ALIKE:
             nearest.members += group.members
-    return sorted(kept, key=lambda group: -group.uses)
+    return _in_order(kept)
+
+
+def _in_order(groups: Sequence[Group]) -> list[Group]:
+    """Largest first, but the lead goes to the way in which the API is mostly used."""
+    ranked = sorted(groups, key=lambda group: -group.uses)
+    ways = shares(member.usage for group in groups for member in group.members)
+    lead = max(ranked, key=lambda group: ways[group.way], default=None)
+    return sorted(ranked, key=lambda group: group is not lead)
 
 
 def _worth(group: Group, earlier: Sequence[Group], total: int) -> float:
@@ -184,21 +224,35 @@ def pattern_traits(group: Group, earlier: Sequence[Group], total: int) -> Mappin
     }
 
 
+def _twin_among(group: Group, kept: Sequence[Group]) -> Group | None:
+    """Two declarations that differ only in their code are worth showing just where the answer has little else."""
+    alike = [other for other in kept if other.way == group.way and _way_of_calling(other) == _way_of_calling(group)]
+    is_enough = group.way in _DECLARED and len(kept) > 1
+    return next((other for other in kept if _are_twins(group, other)), alike[0] if alike and is_enough else None)
+
+
 def _are_twins(group: Group, other: Group) -> bool:
     """Whether two examples are the same code, or differ only in names and layout."""
     left, right = group.outcome.made, other.outcome.made
     is_same_way = group.shown.usage.description.facts == other.shown.usage.description.facts
+    if group.way == other.way and group.way in ("annotation", "decorator", "caught", "with"):
+        # Such a use has no more to it than its title says, and what stands around it is the project's own.
+        return is_same_way or group.outcome.titles[0].text == other.outcome.titles[0].text
     is_same_graph = (left.groum.nodes, left.groum.edges) == (right.groum.nodes, right.groum.edges)
     return left.body.code == right.body.code or (is_same_way and is_same_graph and left.calls == right.calls)
 
 
 def _way_of_calling(group: Group) -> set[tuple[Topic, str]]:
-    """The example's overload, keywords and handlers, and what becomes of its result."""
-    facts = group.shown.usage.description.facts
+    return _way_of_using(group.shown.usage)
+
+
+def _way_of_using(usage: Usage[Described]) -> set[tuple[Topic, str]]:
+    """Its overload, keywords and handlers, what becomes of its result, and what it is declared with."""
+    facts = usage.description.facts
     return {
         (topic, text)
         for topic, text in facts
-        if topic in (Topic.OVERLOAD, Topic.EXCEPTION, Topic.RESULT) or is_keyword(Fact(topic, text))
+        if topic in (Topic.OVERLOAD, Topic.EXCEPTION, Topic.RESULT, Topic.DECLARATION) or is_keyword(Fact(topic, text))
     }
 
 

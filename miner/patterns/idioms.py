@@ -27,7 +27,7 @@ class Idiom(NamedTuple):
 
 
 def idiom_of(
-    outline: Outline, call: form.Call, telling: Collection[form.Expression], is_wide: bool = False
+    outline: Outline, call: form.Use, telling: Collection[form.Expression], is_wide: bool = False
 ) -> Idiom | None:
     """The smallest expression that holds the call and the telling parts of its statement. Other parts are elided,
     longest first, until it is short. None if it stays too long. A wide idiom starts from the largest such expression.
@@ -45,14 +45,24 @@ def idiom_of(
     around = [each for each in upwards(call) if _is_written(each, call)]
     paths = [upwards(each) for each in telling if each in parent or each in place.expressions]
     meetings = [next((at for at, each in enumerate(around) if each in path), 0) for path in paths]
+    if not isinstance(call, form.Call) and (whole := parent.get(call)) and not isinstance(whole, form.Closure):
+        # A constant or a class says nothing by itself, so the idiom is what takes it.
+        if isinstance(whole, form.Assign):
+            around.append(whole)
+        meetings.append(min(1 + isinstance(call, form.Attached), len(around) - 1))
     for reach in sorted({0, *meetings, *(range(len(around)) if is_wide else ())}, reverse=True):
         needed = {each for path in (upwards(call), *paths) for each in path}
         if found := _shortened(outline, around[reach], needed):
             return found
-    return _shortened(outline, call, {call})
+    return quoted(outline, call)
 
 
-def _is_written(expression: form.Expression, call: form.Call) -> bool:
+def quoted(outline: Outline, expression: form.Expression) -> Idiom | None:
+    """Just this expression, with its long parts elided."""
+    return _shortened(outline, expression, {expression})
+
+
+def _is_written(expression: form.Expression, call: form.Use) -> bool:
     """Whether an idiom can quote it: no closure, and no implicit operation such as taking a loop's next element."""
     is_implicit = isinstance(expression, form.Operation) and expression.operator in ("each", "enter", "other", "part")
     return expression is call or not (is_implicit or isinstance(expression, form.Closure))

@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 
 from apimine.groum import form
 from apimine.groum.graph import Node
+from apimine.languages.naming import package_and_classes
+from apimine.usage.names import with_article
 from apimine.usage.roles import Role, Step, Subject
 from apimine.usage.slices import Slice
 
@@ -88,6 +90,13 @@ def joined(phrases: Sequence[str]) -> str:
 
 def phrase_of(sliced: Slice, position: int) -> str:
     """Empty if the step says too little, or is too far from the call for the words to be true."""
+    phrase, step = _phrase(sliced, position), sliced.steps[position]
+    if step.subject is _RESULT and not isinstance(sliced.nodes[sliced.path(position)[0]].source, form.Call):
+        return phrase.replace("the result", "it").replace("followed by", "calling its")  # a constant has no result
+    return phrase
+
+
+def _phrase(sliced: Slice, position: int) -> str:
     step, node = sliced.steps[position], sliced.nodes[position]
     above = [sliced.steps[each] for each in sliced.path(position)[:-1]]
     is_direct = all(each.role in _LINKS for each in above) or step.subject is _SURROUNDINGS
@@ -128,11 +137,11 @@ def _type(step: Step, _: Node, above: Sequence[Step]) -> str:
 
 def _is_telling(type: str) -> bool:
     """Whether a type is worth naming in a title, as an array or a class is, but no primitive, `Object` or `String`."""
-    return type.endswith("[]") or (type.rpartition(".")[2][:1].isupper() and type not in ("Object", "String"))
+    return type.endswith("[]") or (bool(package_and_classes(type)[1]) and type not in ("Object", "String"))
 
 
 def _with_a(type: str) -> str:
-    return f"with {'an' if type[0] in 'AEIOaeio' else 'a'} `{type}`"
+    return f"with {with_article(f'`{type}`')}"
 
 
 def _test(step: Step, node: Node, above: Sequence[Step]) -> str:
@@ -160,7 +169,9 @@ def _operand(step: Step, node: Node, above: Sequence[Step]) -> str:
         return ""
     if step.name == "index":
         makers = [maker.source for _, value in node.inputs[:1] for _, maker in value.inputs]
-        is_indexed = any(isinstance(maker, form.Call) and maker.target.name == above[0].name for maker in makers)
+        is_indexed = any(isinstance(maker, form.Use) and maker.target.name == above[0].name for maker in makers)
+        if node.label == "<store>":
+            return "setting an item of the result" if is_indexed else ""
         return "indexing the result" if is_indexed else "as an index"
     return _OPERATIONS.get(step.name, "")
 

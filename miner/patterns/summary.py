@@ -27,7 +27,9 @@ class Tally:
         overloads, exceptions, results = (
             self._counts[topic] for topic in (Topic.OVERLOAD, Topic.EXCEPTION, Topic.RESULT)
         )
-        return Summary(*map(self._frequencies, (overloads, self._arguments(), exceptions, results)))
+        ways = self._counts[Topic.WAY] if len(self._counts[Topic.WAY]) > 1 else Counter()
+        declarations = self._counts[Topic.DECLARATION]
+        return Summary(*map(self._frequencies, (overloads, self._arguments(), exceptions, results, ways, declarations)))
 
     def typical(self, topic: Topic) -> tuple[Frequency, ...]:
         return tuple(entry for entry in self._frequencies(self._counts[topic]) if entry.share >= TYPICAL)

@@ -10,13 +10,16 @@ from statistics import fmean
 from typing import NamedTuple
 
 from apimine.examples.choice import Chosen
+from apimine.examples.outline import Outline
 from apimine.examples.ranking import score, weights_of
 from apimine.groum import form
 from apimine.languages import front_end
+from apimine.patterns.declared_titles import declared_titles
 from apimine.patterns.idioms import Idiom, idiom_of
 from apimine.patterns.members import Profile
 from apimine.patterns.phrases import joined, phrase_of
 from apimine.redaction import mask_prose
+from apimine.usage.attachments import is_attached
 from apimine.usage.names import stem, words_of
 from apimine.usage.roles import WORD_ROLES, Role, Subject
 
@@ -59,6 +62,11 @@ def options(chosen: Chosen, profile: Profile | None) -> list[Option]:
     """Every title that the example could get: plain, its idiom alone, a phrase, a purpose, or purpose and phrase."""
     sliced, excerpt = chosen.slice, chosen.draft.excerpt
     strengths = telling_steps(chosen, profile)
+    if is_attached(excerpt.outline.calls[0]):
+        by_node = {sliced.nodes[at]: strengths[at] for at in reversed(strengths)}
+        texts = declared_titles(excerpt, excerpt.outline.occurrence.calls[0], by_node)
+        shape = texts[0].partition(": `")[0].rpartition("`, a")[2]
+        return [Option(text, {"declared:": 1}, shape) for text in texts]  # the ranking leaves them in this order
     best = max(strengths.values(), default=0)
     is_word = {at: sliced.steps[at].role in WORD_ROLES or sliced.steps[at].role is Role.NAME_WORD for at in strengths}
     defining = [at for at, value in strengths.items() if not is_word[at] and value >= _WEAK * best][:_TELLING_STEPS]
@@ -69,9 +77,11 @@ def options(chosen: Chosen, profile: Profile | None) -> list[Option]:
         if sliced.steps[at].subject is not Subject.SURROUNDINGS
     ]
     call = next((each for each in methods if each in excerpt.outline.calls), excerpt.outline.calls[0])
-    assert isinstance(call, form.Call)
+    call = next((each for each in excerpt.outline.calls if each.target.kind == "with"), call)
+    assert isinstance(call, form.Use)
     sources = [source for at in defining if (source := sliced.nodes[at].source)]
     narrow, wide = (idiom_of(excerpt.outline, call, sources, is_wide) for is_wide in (False, True))
+    narrow, wide = (each and _as_statement(each, excerpt.outline, call) for each in (narrow, wide))
     phrases = {at: phrase for at in defining if (phrase := phrase_of(sliced, at))}
 
     def strength(positions: Iterable[int]) -> float:
@@ -105,7 +115,14 @@ def options(chosen: Chosen, profile: Profile | None) -> list[Option]:
         traits = {**traits, **(of_idiom(idiom) if idiom else {}), **{f"{parts}:{name}": own[name] for name in own}}
         return Option(text, traits, _VARIABLE.sub("_", idiom.text) if idiom else "", phrase)
 
-    found = [option("plain", PLAIN, {"plain_arguments": min(len(call.arguments), 4) / 4}, narrow)]
+    found = [
+        option(
+            "plain",
+            "as a context manager" if call.target.kind == "with" else PLAIN,
+            {"plain_arguments": min(len(call.arguments), 4) / 4},
+            narrow,
+        )
+    ]
     found += [option("idiom", "", {}, idiom) for idiom in {each.text: each for each in (wide, narrow) if each}.values()]
     # Either what tells most, or what the idiom cannot show.
     orders = [list(phrases), [at for at in phrases if not _is_in(narrow, chosen, at)]]
@@ -122,7 +139,16 @@ def options(chosen: Chosen, profile: Profile | None) -> list[Option]:
     return found
 
 
-def _of_purpose(purpose: _Purpose, call: form.Call, agreed: Mapping[str, float]) -> dict[str, float]:
+def _as_statement(idiom: Idiom, outline: Outline, call: form.Use) -> Idiom:
+    """With the keyword before it, where that is the point: `with lock`, `raise KeyError(name)`."""
+    statement = outline.occurrence.groum.calls[call].statement
+    first = min(each.start for each in idiom.shown)
+    keyword = outline.occurrence.code[statement.start : first].decode(errors="replace")
+    is_point = call.target.kind == "with" or (statement.kind == "throw" and first == call.start)
+    return idiom._replace(text=keyword + idiom.text) if is_point and re.fullmatch(r"[a-z ]+", keyword) else idiom
+
+
+def _of_purpose(purpose: _Purpose, call: form.Use, agreed: Mapping[str, float]) -> dict[str, float]:
     """`agreed` are the stems that the pattern's uses share and others lack."""
     stems, of_api = [stem(word.lower()) for word in purpose.words], set(map(stem, words_of(call.target.api)))
     new, usual = set(stems) - of_api, weights_of("title words")

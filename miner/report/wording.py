@@ -96,6 +96,8 @@ def summary(answer: Answer) -> dict[str, Sequence[Frequency]]:
     """The most frequent entries under each heading that has any."""
     found = answer.summary
     rows = {
+        "Used": found.ways,
+        "Declared": found.declarations,
         "Overloads": found.overloads,
         "Arguments": found.arguments,
         "Exceptions": found.exceptions,

@@ -70,7 +70,12 @@ class Described(NamedTuple):
 def read_apis(view: View, file: File, *, documented: bool, callers: bool) -> tuple[list[Api], list[Described]]:
     """For a search of APIs, a function needs only its words and its calls."""
     functions = view.partition(file).workspace.analyse(file).functions if callers else []
-    by_name = {(function.owner.rpartition(".")[2], function.name): function for function in functions}
+    functions = [each for each in functions if not each.is_declaration or any(use.target.is_call for use in each.calls)]
+    by_name = {
+        (function.owner.rpartition(".")[2], function.name): function
+        for function in functions
+        if not function.is_declaration
+    }
     apis = (
         apis_in(view.partition(file).workspace.documented(file), kinds_of(view.language), by_name) if documented else []
     )
@@ -82,9 +87,8 @@ def read_apis(view: View, file: File, *, documented: bool, callers: bool) -> tup
 
 def read_functions(view: View, file: File) -> list[Described]:
     found = []
-    for function, line, summary, weights in _described(
-        view, file, view.partition(file).workspace.analyse(file).functions
-    ):
+    functions = [each for each in view.partition(file).workspace.analyse(file).functions if not each.is_declaration]
+    for function, line, summary, weights in _described(view, file, functions):
         signature = infer(function, kinds_of(view.language))
         weights |= _directed((own_name(function.name), summary)) | _typed(signature)
         place = line, function.start, function.end
@@ -118,6 +122,8 @@ def _calls(function: Function) -> list[tuple[str, str, str, int]]:
     found: dict[str, tuple[str, str, str, int]] = {}
     for call in function.calls:
         target = call.target
+        if not target.is_call:
+            continue
         if target.owner and target.origin != "unknown" and function.owner not in (target.owner, target.declared_in):
             name = f"{target.declared_in or target.owner}.{target.name}"
             found.setdefault(name, (name, target.api, target.origin, call.at))

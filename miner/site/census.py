@@ -80,10 +80,13 @@ class Census:
         return found or {api: language for api, language in self.languages.items() if f".{name}." in f".{api}."}
 
     def named(self, text: str) -> dict[str, str]:
-        """The APIs that a name can stand for, with their languages. A class stands for its constructor."""
+        """The APIs that a name can stand for, with their languages. A class stands for its constructor, if any."""
         name = Query.parse(text).name
         declared = [(item, language) for item, language in self._declared(name) if item.kind != "module"]
-        found = {item.api + ".new" * (item.kind == "class"): language for item, language in declared}
+        found = {
+            item.api + ".new" * (item.kind == "class" and "new" in item.members): language
+            for item, language in declared
+        }
         if len(found) == 1:
             return found
         for api in (name, f"{name}.new"):

@@ -1,4 +1,4 @@
-"""Plain statements about each call of a usage, which an answer counts for its summary."""
+"""Plain statements about each use in a usage, which an answer counts for its summary."""
 
 from collections.abc import Iterator
 from enum import StrEnum
@@ -9,7 +9,8 @@ from apimine.groum import form
 from apimine.groum.graph import Node
 from apimine.groum.usages import Occurrence
 from apimine.redaction import is_safe_to_quote, masks
-from apimine.usage.names import double_quoted, overload_of, short_name, simple_name
+from apimine.usage.attachments import Relation, attachments, is_attached, site_of
+from apimine.usage.names import double_quoted, overload_of, short_name, simple_name, with_article
 from apimine.usage.roles import Role, Subject
 from apimine.usage.slicer import COMPARISONS, TRANSPARENT, call_of, caught_types, operator_of
 from apimine.usage.slices import Slice
@@ -29,6 +30,13 @@ _OPERATIONS = {
     "list": "put in a list", "dict": "put in a dictionary", "collect": "collected", "array": "sizes an array",
     "spread": "unpacked",
 }  # fmt: skip
+_WAYS = {
+    "call": "called", "decorator": "as a decorator", "anonymous": "as an anonymous class", "access": "read",
+    "value": "passed as a value", "override": "overridden", "annotation": "as an annotation",
+    "subtype": "as a supertype", "lambda": "as a lambda", "caught": "caught", "raised": "thrown",
+    "with": "as a context manager",
+}  # fmt: skip
+_DECLARED_WAYS = ("annotation", "decorator", "subtype", "override", "caught")  # nothing comes before or after these
 _CONSTANTS = {"number": "a number", "string": "a string", "boolean": "a flag", "class": "a class"}
 
 
@@ -40,6 +48,8 @@ class Topic(StrEnum):
     BEFORE = "before"  # a call that precedes the API's
     AFTER = "after"
     MAKER = "maker"  # the expression that makes the receiver
+    WAY = "way"  # the kind of use
+    DECLARATION = "declaration"  # what an annotation stands on and with; what a subtype overrides
 
 
 class Fact(NamedTuple):
@@ -59,7 +69,7 @@ def facts_of(occurrence: Occurrence, sliced: Slice) -> tuple[Fact, ...]:
 
     In the usage of a class, all calls on one object count for the arguments that made it, as they do for its pattern.
     """
-    shared = set(_companions(sliced))
+    shared = set() if way_of(occurrence).kind in _DECLARED_WAYS else set(_companions(sliced))
     if len({node.label for node in occurrence.calls}) > 1:
         makers = [call for call in map(call_of, occurrence.calls) if call.receiver is None]
         shared.update(_fact(Topic.ARGUMENT, text) for call in makers for text in _arguments(call, occurrence) if text)
@@ -69,12 +79,68 @@ def facts_of(occurrence: Occurrence, sliced: Slice) -> tuple[Fact, ...]:
         found = {
             Topic.OVERLOAD: [overload_of(call.target)],
             Topic.ARGUMENT: _arguments(call, occurrence),
-            Topic.EXCEPTION: _exceptions(node),
+            Topic.EXCEPTION: _exceptions(node) if isinstance(call, form.Call) else (),
+            Topic.WAY: [_way(node)],
+            Topic.DECLARATION: _declaration(node, occurrence) if is_attached(call) else (),
             Topic.RESULT: _results(node, occurrence),
             Topic.MAKER: [_maker(value, occurrence, 2) for role, value in node.inputs[:1] if role == "receiver"],
         }
         facts += sorted(shared.union([_fact(topic, text) for topic, texts in found.items() for text in texts if text]))
     return tuple(facts)
+
+
+class Way(NamedTuple):
+    """How a usage counts when an answer is divided among the ways of using its API."""
+
+    kind: form.UseKind
+    # The ways that it is part of, if the API is used in them. What a subclass calls on itself is part of the subclass,
+    # and `super.read()` of the override that holds it.
+    part_of: tuple[form.UseKind, ...] = ()
+    is_on_subtype: bool = False  # the object is of one of the project's own subclasses
+    supertype: str = ""  # as written in a subtype, which may be a use of that one's own supertype too
+    form: frozenset[str] = frozenset()  # of an annotation: what it stands on and with, and the elements that it sets
+
+
+def way_of(occurrence: Occurrence) -> Way:
+    """Making a lock and then writing `with lock:` counts as the latter. An object's fields count with its calls."""
+    uses = [call_of(node) for node in occurrence.calls]
+    first, kinds = uses[0], [use.target.kind for use in uses]
+    is_on_object = isinstance(first, form.Access) and first.receiver is not None
+    kind = "with" if "with" in kinds else "call" if is_on_object else kinds[0]
+    if kind == "annotation":
+        node = occurrence.calls[0]
+        found = attachments(occurrence, node)
+        marks = [
+            each.name for each in found if each.relation is Relation.WITH and each.name[0] == "@" and not each.is_local
+        ]
+        return Way(kind, form=frozenset([site_of(node), *marks, *(f"{each}=" for each in first.keywords)]))
+    if kind in ("subtype", "anonymous"):
+        return Way(kind, supertype=first.target.owner)
+    receiver = first.receiver
+    is_inherited = first.is_on_base or (isinstance(receiver, form.Read) and receiver.variable.kind == "this")
+    is_own_type = bool(receiver and receiver.type and receiver.type.origin == "project")
+    wholes: tuple[form.UseKind, ...] = ("subtype", "anonymous")
+    if occurrence.function.name == first.target.name:
+        wholes += ("override",)
+    return Way(kind, wholes if is_inherited else (), is_own_type and first.target.origin != "project")
+
+
+def _way(node: Node) -> str:
+    target = call_of(node).target
+    if node.label == "<store>":
+        return "assigned"
+    if target.kind == "call" and target.name == "new":
+        is_thrown = any(user.label == "THROW" for _, value in node.outputs for _, user in value.outputs[:1])
+        return _WAYS["raised"] if is_thrown else "constructed"
+    return _WAYS[target.kind]
+
+
+def _declaration(node: Node, occurrence: Occurrence) -> Iterator[str]:
+    if call_of(node).target.kind in ("annotation", "decorator") and (site := site_of(node)):
+        yield f"on {with_article(site)}"
+    for relation, name, _, is_local in attachments(occurrence, node):
+        if not is_local and relation is not Relation.CALLING:
+            yield f"{relation} {name}"
 
 
 def _companions(sliced: Slice) -> Iterator[Fact]:
@@ -87,7 +153,7 @@ def _companions(sliced: Slice) -> Iterator[Fact]:
             yield _fact(Topic.AFTER, name)
 
 
-def _arguments(call: form.Call, occurrence: Occurrence) -> Iterator[str]:
+def _arguments(call: form.Use, occurrence: Occurrence) -> Iterator[str]:
     """Literals and named constants. A keyword counts by itself, and again with such a value."""
     for position, argument in enumerate(call.arguments):
         keyword = f"{call.keywords[position]}=" if call.keywords and call.keywords[position] else ""

@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 
 from apimine.groum import form
 from apimine.languages import LANGUAGES
+from apimine.languages.naming import package_and_classes
 
 _IDENTIFIER = re.compile(rb"[A-Za-z][A-Za-z_]+")
 _WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Za-z][a-z]+")
@@ -12,8 +13,10 @@ _SINGLE_QUOTED = re.compile(r"[A-Za-z]*('{3}|')[^']*\1")  # with no apostrophe i
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|(?<!s)s)$")
 
 
-def short_name(action: form.Call | form.Access, language: str) -> str:
+def short_name(action: form.Use, language: str) -> str:
     """`readLine`, `new File`, `Paths.get`. Without a receiver's type, so that unresolved calls match resolved ones."""
+    if action.target.is_class:
+        return simple_name(action.target.owner.removeprefix(f"{LANGUAGES[language].prelude}."))
     return action.target.name if action.receiver else _static_name(action.target.owner, action.target.name, language)
 
 
@@ -29,8 +32,7 @@ def _static_name(owner: str, name: str, language: str) -> str:
 @cache
 def simple_name(owner: str) -> str:
     """A class with those around it but without its package; the end of a module's name."""
-    classes = re.search(r"(?:^|\.)(_*[A-Z].*)", owner)
-    return classes[1] if classes else ".".join(owner.split(".")[-2:])
+    return package_and_classes(owner)[1] or ".".join(owner.split(".")[-2:])
 
 
 @lru_cache(maxsize=1024)
@@ -47,6 +49,10 @@ def double_quoted(constant: form.Constant) -> str:
     is_text = constant.kind == "string" and not (constant.type and constant.type.name == "char")
     is_plain = '"' not in constant.text and _SINGLE_QUOTED.fullmatch(constant.text)
     return constant.text.replace("'", '"') if is_text and is_plain else constant.text
+
+
+def with_article(noun: str) -> str:
+    return f"{'an' if noun.lstrip('`')[0] in 'AEIOaeio' else 'a'} {noun}"
 
 
 def words_of(identifier: str) -> list[str]:

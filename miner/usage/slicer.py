@@ -5,8 +5,10 @@ from bisect import bisect_left
 from collections.abc import Iterable
 
 from apimine.groum import form
-from apimine.groum.graph import Link, Node
-from apimine.groum.usages import Occurrence
+from apimine.groum.graph import SUBJECT, Link, Node
+from apimine.groum.usages import Occurrence, closure_of, subject_of
+from apimine.languages.naming import is_constant
+from apimine.usage.attachments import Relation, attachments, holder_of, is_attached, site_of
 from apimine.usage.names import overload_of, short_name, simple_name, stems_in, stems_of
 from apimine.usage.roles import Role, Subject
 from apimine.usage.slices import NO_PARENT, Slice
@@ -27,6 +29,17 @@ _LONGEST_TEXT = 300  # bytes of a literal, a statement or a line that are search
 _MOST_PARTS = 10
 _FEW_CALLS = 3
 _CALL, _RECEIVER, _ARGUMENT, _RESULT, _SURROUNDINGS = Subject
+# The model knows no roles for declarations, so each relation takes that of the most similar step around a call.
+_ATTACHMENT_STEPS = {
+    Relation.WITH: (_RESULT, Role.CALLED_AFTER),
+    Relation.OVERRIDING: (_ARGUMENT, Role.KEYWORD),
+    Relation.SETTING: (_ARGUMENT, Role.KEYWORD),
+    Relation.INNER_CLASS: (_ARGUMENT, Role.KEYWORD),
+    Relation.FIELDS_FROM: (_ARGUMENT, Role.MADE_BY),
+    Relation.MEMBERS_MARKED: (_ARGUMENT, Role.MADE_BY),
+    Relation.IN_CLASS_MARKED: (_SURROUNDINGS, Role.NEAR_BEFORE),
+    Relation.AROUND: (_RECEIVER, Role.MADE_BY),
+}
 
 
 def slice_of(occurrence: Occurrence) -> Slice:
@@ -35,14 +48,16 @@ def slice_of(occurrence: Occurrence) -> Slice:
     for call in calls:
         slicer.call(call)
     slicer.words(calls[0])
+    if occurrence.function.is_declaration:  # the other members of its class say nothing of the use
+        return slicer.slice
     for call in calls:
         slicer.controls(call)
     slicer.nearby(calls[0])
     return slicer.slice
 
 
-def call_of(node: Node) -> form.Call:
-    assert isinstance(node.source, form.Call)
+def call_of(node: Node) -> form.Use:
+    assert isinstance(node.source, form.Use)
     return node.source
 
 
@@ -91,26 +106,49 @@ class _Slicer:
         if call.target.name in self.methods:
             add(root, _CALL, Role.REPEATED, "", node)
         self.methods.add(call.target.name)
-        add(root, _CALL, Role.ARITY, _arity(call), node)
+        if isinstance(call, form.Call) or call.target.kind == "annotation":
+            add(root, _CALL, Role.ARITY, _arity(call), node)
         if overload := overload_of(call.target):
             add(root, _CALL, Role.OVERLOAD, overload, node)
-        if call.target.name == self.occurrence.function.name:
+        if call.target.name == self.occurrence.function.name and isinstance(call, form.Call):
             add(root, _CALL, Role.WRAPS, "", node)
         inputs: list[tuple[int, Subject, Node]] = []
         for role, value in node.inputs[: 2 * MOST_INPUTS]:
             if role == "receiver":
                 inputs.append((root, _RECEIVER, value))
+            elif role == SUBJECT:
+                continue
             else:
                 slot = Role.KEYWORD if role.endswith("=") else Role.POSITION
-                inputs.append((add(root, _ARGUMENT, slot, role.removeprefix("argument "), node), _ARGUMENT, value))
+                name = "1" if role == "operand" else role.removeprefix("argument ")  # what is stored in a field
+                inputs.append((add(root, _ARGUMENT, slot, name, node), _ARGUMENT, value))
             self.origin(*inputs[-1], 0)
         self.names(root, node)
-        if not any(value.outputs or value.carried for _, value in node.outputs):
+        if is_attached(call) and call.target.kind != "anonymous":
+            self.attached(root, node)
+        if self.occurrence.function.is_declaration:
+            return
+        if (subject_value := subject_of(node)) is not None:
+            self.uses(root, _RESULT, subject_value, 0)
+        elif not any(value.outputs or value.carried for _, value in node.outputs):
             add(root, _RESULT, Role.DISCARDED, "", node)
         for _, value in node.outputs:
             self.uses(root, _RESULT, value, 0)
         for parent, subject, value in inputs:
             self.uses(parent, subject, value, 0)
+
+    def attached(self, root: int, node: Node) -> None:
+        """What the use stands on, what stands with it, and what the code does that it declares."""
+        kind, holder = call_of(node).target.kind, holder_of(node)
+        if kind in ("annotation", "decorator"):
+            self.add(root, _RESULT, Role.ENDS_IN, site_of(node), node)
+        for relation, name, other, is_local in attachments(self.occurrence, node):
+            if relation in _ATTACHMENT_STEPS:
+                position = self.add(root, *_ATTACHMENT_STEPS[relation], name, other, is_local)
+                if relation is Relation.OVERRIDING and (method := holder_of(other)):
+                    self.body(position, _ARGUMENT, method)
+        if holder and kind not in ("annotation", "subtype") and site_of(node) != "class":
+            self.body(self.add(root, _ARGUMENT, Role.SOURCE, "lambda", holder), _ARGUMENT, holder)
 
     def names(self, root: int, node: Node) -> None:
         """The words in the variables that the call takes and gives."""
@@ -143,7 +181,7 @@ class _Slicer:
         if not value.inputs:
             if isinstance(source, form.Constant):
                 self.literal(parent, subject, value, source, depth)
-            elif isinstance(source, form.Read) and source.variable.name.isupper():
+            elif isinstance(source, form.Read) and is_constant(source.variable.name):
                 add(parent, subject, Role.SOURCE, "constant", value)
                 add(parent, subject, Role.CONSTANT, source.variable.name, value, True)
             elif isinstance(source, form.Read):
@@ -245,7 +283,7 @@ class _Slicer:
             if node.kind == "control":
                 inside.add(node)
                 self.add(parent, subject, Role.DOES, node.label, node)
-            elif node.kind == "data" or node in self.calls:
+            elif node.kind == "data" or node in self.calls or isinstance(node.source, form.Attached):
                 continue
             elif isinstance(node.source, form.Call):
                 self.member(parent, subject, Role.TESTS if node.arm == "header" else Role.DOES, node)
@@ -302,7 +340,7 @@ class _Slicer:
             if node.kind == "action" and isinstance(node.source, form.Call) and node.label != first.label:
                 role = Role.NEAR_BEFORE if node.index < first.index else Role.NEAR_AFTER
                 self.member(NO_PARENT, _SURROUNDINGS, role, node)
-        for node in groum.by_api[first.label][: 2 * MOST_CALLS]:
+        for node in groum.by_api[call_of(first).target.api][: 2 * MOST_CALLS]:
             if node not in self.calls:
                 add(NO_PARENT, _CALL, Role.AGAIN, "before" if node.index < first.index else "after", node)
                 if node.statement is first.statement:
@@ -314,16 +352,18 @@ class _Slicer:
 
     def words(self, node: Node) -> None:
         function, code, at = self.occurrence.function, self.occurrence.code, call_of(node).at
-        is_constructor = function.owner.endswith(f".{function.name}")
-        self.add(NO_PARENT, _SURROUNDINGS, Role.FUNCTION, "<init>" if is_constructor else function.name, node)
-        if len(self.occurrence.groum.calls) <= _FEW_CALLS:
+        declared = closure_of(node) if function.is_declaration else None
+        name = declared.name if declared else function.name
+        is_constructor = function.owner.endswith(f".{name}")
+        self.add(NO_PARENT, _SURROUNDINGS, Role.FUNCTION, "<init>" if is_constructor else name, node)
+        if self.occurrence.groum.call_count <= _FEW_CALLS and not function.is_declaration:
             self.add(NO_PARENT, _SURROUNDINGS, Role.FUNCTION, "<short>", node)
         if function.owner:
             self.add(NO_PARENT, _SURROUNDINGS, Role.CLASS, function.owner, node)
         start, end = _lines_around(code, at, 0, 0, function)
         above, below = _lines_around(code, at, LINES_ABOVE, LINES_BELOW, function)
         for role, stems in (
-            (Role.FUNCTION_WORD, stems_of(function.name)),
+            (Role.FUNCTION_WORD, stems_of(name)),
             (Role.CLASS_WORD, stems_of(function.owner.rpartition(".")[2])),
             (Role.LINE_WORD, stems_in(code[start:end])),
             (Role.NEAR_WORD, stems_in(code[above:below])),
@@ -348,7 +388,7 @@ def _maker_kind(made: form.Expression | None) -> str:
     return "reference" if made.is_reference else "new" if made.target.name == "new" else "call"
 
 
-def _arity(call: form.Call) -> str:
+def _arity(call: form.Use) -> str:
     if call.is_reference:
         return "reference"
     if any(isinstance(argument, form.Operation) and argument.operator == "spread" for argument in call.arguments):

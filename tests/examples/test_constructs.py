@@ -1,4 +1,4 @@
-"""One file for each construct: the API, the source, and the example that it gives."""
+"""One file for each construct: the API, the source, and the example that its last use gives."""
 
 import subprocess
 import sys
@@ -26,7 +26,8 @@ def expected_code(language):
 @pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
 def test_construct(path, tmp_path, golden):
     api, source, _ = parts(path)
-    (pattern,) = mine(tmp_path, api, path.name.partition("_")[0], source).patterns
+    patterns = mine(tmp_path, api, path.name.partition("_")[0], source).patterns
+    pattern = max(patterns, key=lambda each: each.example.location.line)
     lines = enumerate(pattern.example.code.split("\n"), 1)
     shown = "".join(
         f"{'>' if number in pattern.example.marked else ' '} {line}".rstrip() + "\n" for number, line in lines

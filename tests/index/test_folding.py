@@ -115,4 +115,4 @@ def test_calls_in_a_subclass_that_overrides_the_member_are_uses(tmp_path):
         public int read() { return 0; }
         int twice() { return 2 * read(); }
     }"""
-    assert uses("java.io.Reader.read", write(tmp_path, {"R.java": code})) == [("R.java", 3)]
+    assert uses("java.io.Reader.read", write(tmp_path, {"R.java": code})) == [("R.java", 2), ("R.java", 3)]

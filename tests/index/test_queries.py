@@ -67,7 +67,7 @@ def code(tmp_path_factory):
         ("java.io.FileReader#read(char[])", "java.io.FileReader.read(char[])", [3]),
         ("Reader.read()", "java.io.Reader.read()", [2, 4]),
         ("FileReader.new", "java.io.FileReader.new", [6, 15]),
-        ("FileReader", "java.io.FileReader", [1, 2, 3, 6, 9, 15]),
+        ("FileReader", "java.io.FileReader", [1, 2, 3, 6, 9, 15, 15]),
         ("Map.Entry.getKey", "java.util.Map.Entry.getKey", [7]),
         ("Outer.Inner.m", "app.Outer.Inner.m", [8]),
         ("File::getName", "java.io.File.getName", [10]),

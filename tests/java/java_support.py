@@ -41,8 +41,17 @@ def snippet(code, detailed=False):
     return analyse({File(0, "snippet", "snippet", True): code}, detailed=detailed)
 
 
+def uses(unit):
+    return sorted((use for function in unit.functions for use in function.calls), key=lambda use: use.at)
+
+
 def calls(unit):
-    return sorted((call for function in unit.functions for call in function.calls), key=lambda call: call.at)
+    return [use for use in uses(unit) if use.target.is_call]
+
+
+def with_code(unit):
+    """The functions, without the declarations of classes."""
+    return [function for function in unit.functions if not function.is_declaration]
 
 
 def apis(unit):

@@ -1,7 +1,7 @@
 """What a detailed analysis adds, so that examples compile."""
 
 import pytest
-from java.java_support import analyse, calls, declare, walk
+from java.java_support import analyse, calls, declare, walk, with_code
 
 from apimine.groum import form
 
@@ -97,7 +97,7 @@ def test_a_plain_analysis_does_none_of_this():
 def test_declare(written, value, line, imports):
     code = f"""import java.util.*;
         class A extends ArrayList<String> {{ enum E {{}} <T extends Number> void f({written} p) {{}} }}"""
-    (function,) = analyse({"A.java": code}).functions
+    (function,) = with_code(analyse({"A.java": code}))
     assert declare("x", function.parameters[0].type, value)[:2] == (line, tuple(f"import {i};" for i in imports))
 
 

@@ -1,7 +1,7 @@
 """One small case for each construct, compared as a compact rendering of the shared form."""
 
 import pytest
-from java.java_support import analyse, apis, calls, snippet, walk
+from java.java_support import analyse, apis, calls, snippet, walk, with_code
 
 from apimine.groum import form
 
@@ -25,6 +25,8 @@ def show(node):
                 if node.is_reference
                 else f"{receiver}{node.target.name}({show(node.arguments)})"
             )
+        case form.Attached():
+            return f"@{node.target.api}"
         case form.Operation():
             return f"({' '.join([node.operator, *map(show, node.operands)])})"
         case form.Assign():
@@ -68,7 +70,7 @@ CASES = {
     "f(o instanceof String t, o instanceof P(var x, int y));":
         "this.f((instanceof t:=(part o)) (instanceof (list x y):=(part o)));",
     "try (var r = f(); o) {} catch (A | B e) { throw e; } finally {}":
-        "try[r:=this.f() o body{} catch<e:=(caught)>{throw[e]} finally{}]",
+        "try[r:=this.f() o body{} catch<e:=(caught @A @B)>{throw[e]} finally{}]",
     "synchronized (o) { assert n > 0 : s; }": "synchronized[o body{assert[(> n 0) s]}]",
     "{ /* note */ f(/* none */); }": "block[body{this.f();}]",
     "f(x -> x, (a, b) -> { return; }, s::trim, String::new);":
@@ -88,7 +90,7 @@ def test_construct(body, expected):
     (function,) = analyse({"C.java": method(body)}).functions
     assert show(function.body) == expected
     in_tree = [node for node in walk(function.body) if isinstance(node, form.Call)]
-    assert sorted(map(id, in_tree)) == sorted(map(id, function.calls))
+    assert sorted(map(id, in_tree)) == sorted(id(use) for use in function.calls if use.target.is_call)
 
 
 def test_spans_are_bytes_and_leave_out_parentheses():
@@ -132,7 +134,7 @@ MEMBERS = """
 
 def test_every_kind_of_member_is_a_function():
     unit = analyse({"C.java": MEMBERS})
-    assert [(function.owner, function.name) for function in unit.functions] == [
+    assert [(function.owner, function.name) for function in with_code(unit)] == [
         ("C", "a"), ("C", "<clinit>"), ("C", "<init>"), ("C", "C"), ("C", "C"),
         ("C.E", "ONE"), ("C.E", "E"), ("C.R", "R"),
     ]  # fmt: skip
@@ -144,7 +146,7 @@ def test_every_kind_of_member_is_a_function():
 
 @pytest.mark.parametrize(("word", "names"), [("trim", ["a"]), ("FileReader", ["C", "C"]), ("E", ["ONE"]), ("x1", [])])
 def test_words_select_functions(word, names):
-    assert [function.name for function in analyse({"C.java": MEMBERS}, [word]).functions] == names
+    assert [function.name for function in with_code(analyse({"C.java": MEMBERS}, [word]))] == names
 
 
 def test_a_wanted_function_is_whole_though_other_bodies_are_not_parsed():

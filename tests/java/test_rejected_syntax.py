@@ -46,7 +46,9 @@ def test_nothing_is_lost(code):
     assert (apis(whole), bool(whole.skipped)) == (["java.lang.String.trim"], False)
     assert apis(space.analyse(sources.files[0], ["trim"])) == apis(snippet(code)) == apis(whole)
     (function,) = space.around(sources.files[0], [at], detailed=True)
-    assert [(call.at, call.target.api) for call in function.calls] == [(at, "java.lang.String.trim")]
+    assert [(call.at, call.target.api) for call in function.calls if call.target.is_call] == [
+        (at, "java.lang.String.trim")
+    ]
 
 
 @pytest.mark.parametrize("code", FILES[:-2])

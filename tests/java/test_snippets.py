@@ -6,6 +6,7 @@ import pytest
 from java.java_support import analyse, apis, calls, declare, snippet, walk
 
 from apimine.groum import form
+from apimine.groum.builder import build
 from apimine.languages.base import File
 
 
@@ -91,7 +92,9 @@ def test_damaged_code_gives_a_sound_tree(seed):
         for unit in snippet(code, detailed=True), analyse({"Orders.java": code}, ["stream"]):
             for function in unit.functions:
                 nodes = list(walk(function.body))
-                assert sorted(id(n) for n in nodes if isinstance(n, form.Call)) == sorted(map(id, function.calls))
+                assert set(function.calls) <= set(build(function).calls)
+                in_tree = [] if function.is_declaration else [id(n) for n in nodes if isinstance(n, form.Call)]
+                assert sorted(in_tree) == sorted(id(use) for use in function.calls if use.target.is_call)
                 assert all(0 <= node.start <= node.end <= len(code) for node in nodes)
                 assert all(declare("x", node.type, None)[0].endswith(";") for node in nodes)
 

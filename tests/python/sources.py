@@ -31,8 +31,12 @@ def analyse(code, others=None, *, path="main.py", words=None, detailed=False):
     return workspace.analyse(sources.files[0], words, detailed=detailed)
 
 
+def uses_in(unit):
+    return sorted((use for function in unit.functions for use in function.calls), key=lambda use: use.at)
+
+
 def calls_in(unit):
-    return sorted((call for function in unit.functions for call in function.calls), key=lambda call: call.at)
+    return [use for use in uses_in(unit) if use.target.is_call]
 
 
 def apis(code, others=None, **options):

@@ -60,9 +60,9 @@ def test_keywords():
 
 def test_a_decorator_stands_in_one_statement_with_its_def():
     code = "import functools\n@functools.cache\ndef f(): return 1"
-    script, function = analyse(code).functions
-    assert code[script.body[1].start : script.body[1].end] == code.partition("\n")[2]
-    assert (len(script.calls), function.calls) == (1, [])
+    declaration, function = analyse(code).functions
+    assert code[declaration.body[0].start : declaration.body[0].end] == code.partition("\n")[2]
+    assert (len(declaration.calls), function.calls) == (1, [])
 
 
 def test_words_select_functions_through_aliases():

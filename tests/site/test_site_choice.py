@@ -25,7 +25,7 @@ def build(corpus, *prefixes):
 
 def test_what_is_not_public_gets_no_page_unless_it_is_named(project):
     corpus = write(project / "code", {name: f"package acme;\n{code}" for name, code in FILES.items()})
-    assert build(corpus, "acme") == ({"Open.new", "Open.shown", "Tool.new", "Tool.run"}, "")
+    assert build(corpus, "acme") == ({"Open", "Open.new", "Open.shown", "Tool.new", "Tool.run"}, "")
     assert build(corpus, "Inner", "acme.Open.kept") == ({"Inner.help", "Open.kept"}, "")
 
 

@@ -10,14 +10,14 @@ from apimine.corpora.text import contains
 from apimine.groum.form import Function
 from apimine.languages.base import Declared, Documentation, Environment, File, Providers, Sources, Unit
 from apimine.languages.java import doc_code
-from apimine.languages.java.lower.analysis import FileAnalysis, values_named
+from apimine.languages.java.lower.analysis import LAMBDA, FileAnalysis, values_named
 from apimine.languages.java.lower.context import Choices
 from apimine.languages.java.prefilter.providers import ProviderFinder, jdk_classes_naming, with_nested
 from apimine.languages.java.render import javadoc
 from apimine.languages.java.resolve.classes import JDK, JDK_TABLE, ClassInfo, Compiled
 from apimine.languages.java.resolve.files import Catalogue, Project
 from apimine.languages.java.resolve.libraries import ClassPath
-from apimine.languages.java.resolve.members import function_of, overloads_of
+from apimine.languages.java.resolve.members import field_of, function_of, overloads_of
 from apimine.languages.java.resolve.snippets import SnippetScope, parse_snippet
 from apimine.languages.java.syntax import grammar as g
 from apimine.languages.java.syntax.declarations import file_record
@@ -25,7 +25,6 @@ from apimine.languages.java.syntax.headers import PRIVATE, PROTECTED, PUBLIC
 from apimine.languages.java.syntax.outline import declarations_tree
 
 _REVISIONS = 3  # a better guess at one class can show the next one up as wrong
-_LAMBDA = "->"  # stands among the members of an interface that a lambda can implement without naming it
 _MAX_CHOICES = 1 << 16
 
 
@@ -39,6 +38,8 @@ class JavaWorkspace:
         self._choices: Choices = {}
         self._documented = lru_cache(64)(self.documented)
         self._members = lru_cache(8)(self._members_of)
+        self._fields = lru_cache(8)(self._fields_of)
+        self._may_be_fields = lru_cache(8)(self._may_be_fields_of)
         self._finder = lru_cache(8)(ProviderFinder)
 
     def _project(self, file: File | None) -> Project:
@@ -63,15 +64,17 @@ class JavaWorkspace:
         code = self._sources.text(file)
         if file.is_snippet:
             return self._analyse_snippet(file, code, words, detailed)
+        names = frozenset(words or ()) if self._may_be_fields(frozenset(apis)) else frozenset()
         if providers:
             classes = {name.rpartition(".")[2] for name in (*apis, *providers.classes)}
             if not contains(code, classes):
                 # With no class to declare a variable by, an object can come only straight from a provider.
                 return self._at(file, values_named(providers.words, code), detailed)
             if members := self._members(frozenset(apis)):
-                words = members | classes | (providers.words if _LAMBDA in members else set())
-        words = words and {*words} - {"new", _LAMBDA}  # no names
-        return FileAnalysis(code, self._project(file).scope(file), self._choices, words, detailed).of_file()
+                words = members | classes | (providers.words if LAMBDA in members else set())
+                names = self._fields(frozenset(apis)) | classes
+        words = words and {*words, *names} - {"new"}  # a keyword here
+        return FileAnalysis(code, self._project(file).scope(file), self._choices, words, detailed, names).of_file()
 
     def around(self, file: File, offsets: Sequence[int], *, detailed: bool) -> list[Function]:
         if file.is_snippet:
@@ -95,12 +98,24 @@ class JavaWorkspace:
         code, scope = self._sources.text(file), self._project(file).scope(file)
         return FileAnalysis(code, scope, self._choices, (), detailed).of_calls(offsets)
 
+    def _may_be_fields_of(self, apis: frozenset[str]) -> bool:
+        """False only if all are known as methods or constructors, whose uses look like calls."""
+        for holder, _, member in (api.rpartition(".") for api in apis):
+            classes = self._classes(holder) if holder else []
+            if member != "new" and not (classes and all(_is_only_method(cls, member) for cls in classes)):
+                return True
+        return not apis
+
+    def _fields_of(self, names: frozenset[str]) -> frozenset[str]:
+        lineages = [type.cls for name in names for cls in self._classes(name) for type in cls.lineage]
+        return frozenset(field for cls in lineages for field in cls.record[1])
+
     def _members_of(self, names: frozenset[str]) -> set[str]:
         """What can be called on those classes; nothing if that is not wholly known."""
         classes = [cls for name in names for cls in self._classes(name)]
         are_known = all(cls.is_complete for cls in classes)
         members = {name for cls in classes for name in _callable_names(cls)}
-        return members | {_LAMBDA for cls in classes if function_of(cls)} if are_known else set()
+        return members | {LAMBDA for cls in classes if function_of(cls)} if are_known else set()
 
     def _analyse_snippet(self, file: File, code: bytes, words: Collection[str] | None, detailed: bool) -> Unit:
         if words is not None and not any(word.encode() in code for word in words):
@@ -128,6 +143,7 @@ class JavaWorkspace:
         holder, _, member = name.rpartition(".")
         for cls in self._classes(holder) if holder else ():
             flags = [method.flags for method in overloads_of(cls, member).methods]
+            flags += [field.flags] if (field := field_of(cls, member)) else []
             if flags or (member == "new" and cls.is_interface):
                 is_public = cls.is_api and (not flags or any(each & (PUBLIC | PROTECTED) for each in flags))
                 found.append(Declared(f"{cls.name}.{member}", "member", (), is_public))
@@ -207,6 +223,11 @@ class JavaWorkspace:
 
 def _types(entry: Documentation) -> list[str]:
     return [written.rpartition(".")[2] for written in entry.inputs]
+
+
+def _is_only_method(cls: ClassInfo, name: str) -> bool:
+    field = field_of(cls, name)
+    return bool(overloads_of(cls, name).methods) and not (field and not field.flags & PRIVATE)
 
 
 def _callable_names(cls: ClassInfo) -> tuple[str, ...]:

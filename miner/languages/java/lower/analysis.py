@@ -4,12 +4,13 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property, lru_cache, partial
+from typing import NamedTuple
 
 from tree_sitter import Node
 
-from apimine.groum.form import Function, Variable
+from apimine.groum.form import Function, Heading, Mention, Variable
 from apimine.languages.base import Unit
-from apimine.languages.java.lower import bodies, calls, expressions, names, statements
+from apimine.languages.java.lower import attached, bodies, calls, declaration, expressions, names, statements
 from apimine.languages.java.lower.bodies import Code, has_code, heading_of, member_code
 from apimine.languages.java.lower.context import Choices, Context, Rules, type_of
 from apimine.languages.java.resolve.classes import ClassInfo
@@ -21,8 +22,11 @@ from apimine.languages.java.syntax.grammar import optional, required, text
 from apimine.languages.java.syntax.headers import FINAL
 from apimine.languages.java.syntax.outline import Outline, outline
 from apimine.languages.java.syntax.partial import excerpt
+from apimine.languages.naming import is_set_up_outside
 
 _RULES = Rules(bodies.RULES, calls.RULES, expressions.RULES, names.RULES, statements.RULES)
+LAMBDA = "->"  # stands among the words for an interface that a lambda can implement without naming it
+
 _SIGNED = g.CONSTRUCTORS | {g.METHOD}
 _CALLED = re.compile(rb"\s*+[(</:]")
 _DELEGATION = re.compile(rb"super\s*\(|this\s*\(")
@@ -59,6 +63,20 @@ def values_named(words: Collection[str], code: bytes) -> list[int]:
     ]
 
 
+def _hits(code: bytes, words: Collection[str], names: Collection[str]) -> list[int]:
+    called = set(words).difference(names, [LAMBDA])
+    found = _calls_of(called, code) if called else []
+    found += (
+        [match.start() for match in _finder(frozenset(names)).finditer(code) if _is_name(code, match)] if names else []
+    )
+    found += [match.start() for match in re.finditer(LAMBDA.encode(), code)] if LAMBDA in words else []
+    return sorted(found)
+
+
+def _is_name(code: bytes, match: re.Match[bytes]) -> bool:
+    return not _NAME_PART.match(code[match.start() - 1 : match.start()])
+
+
 def _assignments_to(name: bytes, code: bytes) -> int:
     """In any scope. This searches for plain text, since compiling a pattern for each name takes far longer."""
     count, end = 0, 0
@@ -75,24 +93,45 @@ def _any_between(offsets: Sequence[int], start: int, end: int) -> bool:
     return position < len(offsets) and offsets[position] < end
 
 
+def _in_order(mentions: list[Mention]) -> list[Mention]:
+    return sorted({each.start: each for each in mentions}.values(), key=lambda each: each.start)
+
+
 def _script(cx: Context, nodes: list[Node]) -> Code:
     return Code("<script>", [], statements.sequence(cx, nodes))
 
 
+class _Declaration(NamedTuple):
+    """A class whose declaration is wanted, with all its members if `is_whole`, and else with the wanted ones."""
+
+    cls: ClassInfo
+    node: Node | None
+    members: list[Node]
+    is_whole: bool
+
+
 class FileAnalysis:
     def __init__(
-        self, code: bytes, scope: FileScope, choices: Choices, words: Collection[str] | None, detailed: bool
+        self,
+        code: bytes,
+        scope: FileScope,
+        choices: Choices,
+        words: Collection[str] | None,
+        detailed: bool,
+        names: Collection[str] = (),
     ) -> None:
+        """`words` are wanted where they look like calls; those among them that are `names`, wherever they stand."""
         self._code = code
         self._scope = scope
         self._choices = choices
         self._words = words
-        self._hits = _calls_of(words, code) if words else []
-        self._class_words = [word for word in words or () if not word[:1].islower()]
+        self._hits = _hits(code, words, names) if words else []
+        self._class_words = [word for word in words or () if not word[:1].islower() and word != LAMBDA]
         self._detailed = detailed
         self._is_tolerant = scope.file.is_snippet
         self._bodies: dict[ClassInfo, list[Node]] = {}
         self._pending: list[tuple[ClassInfo, Node, int, Callable[[Context], Code]]] = []
+        self._declarations: list[_Declaration] = []
         self._skipped = 0
         self._hollow: list[int] = []  # the starts of the blocks that were not parsed
 
@@ -113,15 +152,19 @@ class FileAnalysis:
 
     def _of(self, tree: Outline, *, is_whole: bool) -> Unit:
         hollow = self._plan(tree)
-        if hollow and not is_whole:
+        if not is_whole and (hollow or any(map(self._is_incomplete, self._declarations))):
             hollow = self._plan(outline(self._code, None))
         self._skipped += hollow
         return self._lower()
 
+    def _is_incomplete(self, wanted: _Declaration) -> bool:
+        """Whether a tree of only parts of the file may lack something of the declaration."""
+        return wanted.is_whole or any(_any_between(self._hollow, *member.byte_range) for member in wanted.members)
+
     def _plan(self, tree: Outline) -> int:
         """Finds the functions to lower. Returns how many more were wanted, but have a block that was not parsed."""
         root, hollow = tree
-        self._pending, self._skipped = [], 0
+        self._pending, self._declarations, self._skipped = [], [], 0
         self._file(root)
         self._hollow, wanted = list(hollow), self._pending
         self._pending = [item for item in wanted if not _any_between(self._hollow, item[1].start_byte, item[2])]
@@ -132,13 +175,38 @@ class FileAnalysis:
         return self._lower()
 
     def _lower(self) -> Unit:
-        functions = []
+        lowered: dict[Node, Function] = {}
         for cls, first, end, lower in self._pending:
             try:
-                functions.append(self._function(cls, first, end, lower))
+                lowered[first] = self._function(cls, first, end, lower)
+            except RecursionError:
+                self._skipped += 1
+        functions = [each for node, each in lowered.items() if each.calls or node.kind_id not in g.FIELDS]
+        for wanted in self._declarations:
+            try:
+                functions += filter(None, [self._declaration(wanted, lowered)])
             except RecursionError:
                 self._skipped += 1
         return Unit(sorted(functions, key=lambda function: function.start), self._skipped)
+
+    def _declaration(self, wanted: _Declaration, lowered: dict[Node, Function]) -> Function | None:
+        cls, node, members, is_whole = wanted
+
+        def function_of(member: Node) -> Function | None:
+            if (
+                member not in lowered
+                and has_code(member, self._code)
+                and not _any_between(self._hollow, *member.byte_range)
+            ):
+                lowered[member] = self._function(cls, member, member.end_byte, partial(member_code, node=member))
+            return lowered.get(member)
+
+        cx = Context(_RULES, self._code, self._scope, cls, self._choices, self._detailed)
+        function = declaration.lowered(cx, node, members, function_of, is_whole)
+        if function and self._detailed:
+            function.mentions = _in_order(cx.mentions)
+            function.heading = Heading("declaration")
+        return function
 
     def _file(self, root: Node) -> None:
         scope = self._scope
@@ -152,6 +220,7 @@ class FileAnalysis:
                 self._member(implicit, node)
             elif node.kind_id in _RULES.statements or node.kind_id == g.ERROR:
                 loose.append(node)
+        self._declare(implicit, None, [node for node in nodes if node.kind_id == g.METHOD])
         script = [node for node in loose if self._is_tolerant or not node.has_error]
         self._skipped += len(script) < len(loose)
         if script and self._is_wanted(script[0].start_byte, script[-1].end_byte):
@@ -161,8 +230,11 @@ class FileAnalysis:
         """In a snippet, unparsed text is lowered as a whole; in a file, only the members that it holds are."""
         return g.members(body, within_errors=not self._is_tolerant)
 
-    def _class(self, cls: ClassInfo, declaration: Node) -> None:
-        members = self._bodies[cls] = self._members(required(declaration, g.BODY))
+    def _class(self, cls: ClassInfo, written: Node) -> None:
+        members = self._bodies[cls] = self._members(required(written, g.BODY))
+        is_wrapper = written.start_byte == required(written, g.BODY).start_byte  # a snippet's, which has no text
+        declared = [node for node in members if node.kind_id in declaration.MEMBERS or node.kind_id in g.CLASSES]
+        self._declare(cls, None if is_wrapper else written, declared)
         for node in members:
             if node.kind_id not in g.CLASSES:
                 self._member(cls, node)
@@ -170,6 +242,22 @@ class FileAnalysis:
                 self._class(nested, node)
             else:  # nested past the limit
                 self._skipped += 1
+
+    def _declare(self, cls: ClassInfo, node: Node | None, members: list[Node]) -> None:
+        """The uses attached to a member are described by that member alone, but an example can show the whole class."""
+        is_whole = self._words is None or bool(node and self._is_wanted(node.start_byte, declaration.head_end(node)))
+        wanted = [] if is_whole else [member for member in members if self._has_wanted_head(cls, member)]
+        if is_whole or (wanted and self._detailed):
+            self._declarations.append(_Declaration(cls, node, members, True))
+        elif wanted:
+            self._declarations.append(_Declaration(cls, node, wanted, False))
+
+    def _has_wanted_head(self, cls: ClassInfo, member: Node) -> bool:
+        start, end = member.start_byte, declaration.head_end(member)
+        if member.kind_id in g.CLASSES or member.has_error or not self._is_wanted(start, end):
+            return False
+        is_override = member.kind_id == g.METHOD and attached.overridden(cls, member, self._code)
+        return bool(is_override) or self._code.find(b"@", start, end) >= 0
 
     def _member(self, cls: ClassInfo, node: Node) -> None:
         start, end = node.start_byte, node.end_byte
@@ -205,10 +293,11 @@ class FileAnalysis:
     def _function(self, cls: ClassInfo, first: Node, end: int, lower: Callable[[Context], Code]) -> Function:
         cx = Context(_RULES, self._code, self._scope, cls, self._choices, self._detailed)
         name, parameters, body, returns = lower(cx)
-        function = Function(name or "<script>", cls.name, first.start_byte, end, parameters, body, cx.calls, returns)
+        uses = [*cx.calls, *cx.other_uses]
+        function = Function(name or "<script>", cls.name, first.start_byte, end, parameters, body, uses, returns)
         if self._detailed:
-            self._find_initial_values(cx)
-            function.mentions = sorted({each.start: each for each in cx.mentions}.values(), key=lambda m: m.start)
+            self._find_initial_values(cx, function)
+            function.mentions = _in_order(cx.mentions)
             if name != "<script>":
                 function.heading = heading_of(first, self._code)
         return function
@@ -223,7 +312,7 @@ class FileAnalysis:
             for declarator in member.children_by_field_id(g.DECLARATOR)
         }
 
-    def _find_initial_values(self, cx: Context) -> None:
+    def _find_initial_values(self, cx: Context, function: Function) -> None:
         done: set[Variable] = set()
         while pending := [(key, variable) for key, variable in cx.fields.items() if variable not in done]:
             for (cls, name), variable in pending:
@@ -236,6 +325,7 @@ class FileAnalysis:
                     inner = Context(_RULES, self._code, self._scope, cls, self._choices, True)
                     inner.fields, inner.free, inner.mentions = cx.fields, cx.free, cx.mentions
                     variable.initial = inner.expression(value, type_of(variable))
+                    variable.is_set_up_elsewhere = is_set_up_outside(name, self._code, (function.start, function.end))
 
     def _is_never_reassigned(self, cls: ClassInfo, name: str) -> bool:
         field = field_of(cls, name)

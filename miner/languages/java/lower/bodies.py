@@ -1,10 +1,22 @@
 """Lowers what has a body of its own: class members, lambdas, and anonymous and local classes."""
 
+import re
 from typing import NamedTuple
 
 from tree_sitter import Node
 
-from apimine.groum.form import Assign, Closure, Expression, Heading, Read, Statement, Variable, WrittenParameter
+from apimine.groum.form import (
+    Assign,
+    Closure,
+    ClosureKind,
+    Expression,
+    Heading,
+    Read,
+    Statement,
+    Variable,
+    WrittenParameter,
+)
+from apimine.languages.java.lower import attached
 from apimine.languages.java.lower.context import Context, Exit, Frame, Rules, type_of
 from apimine.languages.java.lower.expressions import merged_type
 from apimine.languages.java.lower.statements import statements
@@ -27,6 +39,7 @@ _STATEMENT_EXPRESSIONS = g.kinds("method_invocation object_creation_expression a
 _NESTED_CODE = g.CLASSES | {g.LAMBDA, g.CLASS_BODY}
 _RETURN = g.kind("return_statement")
 _THROW = g.kind("throw_statement")
+_MAY_USE = re.compile(rb"[({+]|::|=[^\"]*?[A-Za-z]")  # a call, a body or a constant
 
 
 class Code(NamedTuple):
@@ -37,17 +50,26 @@ class Code(NamedTuple):
 
 
 def has_code(member: Node, code: bytes) -> bool:
-    """Whether a class member can hold a call."""
+    """Whether a class member can hold a use, apart from those attached to it."""
     kind = member.kind_id
     if kind == g.METHOD or kind in g.CONSTRUCTORS:
         return optional(member, g.BODY) is not None
     if kind in g.FIELDS or kind == g.ENUM_CONSTANT:
-        return any(code.find(sign, member.start_byte, member.end_byte) >= 0 for sign in (b"(", b"::", b"{"))
+        return _MAY_USE.search(code, (optional(member, g.TYPE) or member).start_byte, member.end_byte) is not None
     return kind in g.INITIALISERS
 
 
-def member_code(cx: Context, node: Node) -> Code:
-    """Lowers a member of the class of the current frame."""
+def kind_of(member: Node) -> ClosureKind:
+    kind = member.kind_id
+    if kind == g.METHOD or kind in g.CONSTRUCTORS:
+        return "method" if kind == g.METHOD else "constructor"
+    if kind in g.INITIALISERS or kind == g.ENUM_CONSTANT:
+        return "initialiser" if kind in g.INITIALISERS else "enum constant"
+    return "field" if kind in g.FIELDS else "method"
+
+
+def member_code(cx: Context, node: Node, with_body: bool = True) -> Code:
+    """Lowers a member of the class of the current frame; without the body, only a method's signature."""
     kind = node.kind_id
     if kind in g.INITIALISERS:
         is_static = kind != g.BLOCK
@@ -63,12 +85,12 @@ def member_code(cx: Context, node: Node) -> Code:
     if (variables := optional(node, g.TYPE_PARAMETERS)) is not None:
         cx.scope = Scope(scope)
         cx.scope.declare_variables(headers.type_parameters(cx.text(variables)))
-    _mention_signature(cx, node)
+    mention_signature(cx, node)
     written = optional(node, g.TYPE)
     result = written and cx.type(written)
     cx.returns = Exit(result)
     parameters = _parameters(cx, _components(node) if kind == _COMPACT_CONSTRUCTOR else optional(node, g.PARAMETERS))
-    body = statements(cx, required(node, g.BODY))
+    body = statements(cx, required(node, g.BODY)) if with_body else []
     cx.scope, cx.returns = scope, returns
     cx.forget(count)
     return Code(cx.text(required(node, g.NAME)), parameters, body, result)
@@ -104,7 +126,7 @@ def _components(constructor: Node) -> Node | None:
     return record and optional(record, g.PARAMETERS)
 
 
-def _mention_signature(cx: Context, node: Node) -> None:
+def mention_signature(cx: Context, node: Node) -> None:
     if cx.detailed:
         for part in g.parts(node):
             if part.kind_id in _SIGNATURE_PARTS:
@@ -170,7 +192,10 @@ class Lambda:
     def finish(self, functional: JavaType | None) -> tuple[Expression, Signature]:
         """The closure, with the parameter and result types that it shows the function to have."""
         self._lowered = self._lowered or self._lower(functional)
-        self._lowered[0].type = functional
+        closure = self._lowered[0]
+        closure.type = functional
+        if isinstance(closure, Closure) and not closure.attached:
+            closure.attached = attached.of_lambda(self._cx, self._node, functional)
         return self._lowered
 
     def _lower(self, functional: JavaType | None) -> tuple[Expression, Signature]:
@@ -221,8 +246,15 @@ def _local_class(cx: Context, node: Node) -> Statement:
     cls = ClassInfo(cx.text(required(node, g.NAME)), cx.file.package, cx.scope, class_record(node, cx.code))
     cls.is_local = True
     cx.scope.names[cls.name] = cls.raw
-    _mention_signature(cx, node)
-    return Statement("other", node.start_byte, node.end_byte, _closures(cx, cls, required(node, g.BODY)))
+    return Statement("other", node.start_byte, node.end_byte, _inner_class(cx, cls, node))
+
+
+def _inner_class(cx: Context, cls: ClassInfo, node: Node) -> list[Expression]:
+    """A class inside a function: its members, and then a closure without code for what its header uses."""
+    mention_signature(cx, node)
+    uses = attached.of_class(cx, cls, node)
+    header = Closure(node.start_byte, node.end_byte, None, [], [], cls.simple_name, "class", uses)
+    return [*_closures(cx, cls, required(node, g.BODY)), *[header] * bool(uses)]
 
 
 @RULES.statement("method_declaration")
@@ -232,8 +264,9 @@ def _stray_method(cx: Context, node: Node) -> Statement:
 
 
 def _closure(cx: Context, member: Node) -> Closure:
-    name, parameters, body, _ = member_code(cx, member)
-    return Closure(member.start_byte, member.end_byte, None, parameters, body, name)
+    name, parameters, body, returns = member_code(cx, member)
+    uses = attached.of_member(cx, member)
+    return Closure(member.start_byte, member.end_byte, None, parameters, body, name, kind_of(member), uses, returns)
 
 
 def _closures(cx: Context, cls: ClassInfo, body: Node) -> list[Expression]:
@@ -244,8 +277,7 @@ def _closures(cx: Context, cls: ClassInfo, body: Node) -> list[Expression]:
     for member in g.members(body):
         if member.kind_id in g.CLASSES:
             if nested := cls.own_class(cx.text(required(member, g.NAME))):
-                _mention_signature(cx, member)
-                found += _closures(cx, nested, required(member, g.BODY))
+                found += _inner_class(cx, nested, member)
         elif member.kind_id in g.FIELDS or has_code(member, cx.code):
             found.append(_closure(cx, member))
     cx.enter(frame)

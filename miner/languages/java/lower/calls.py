@@ -1,12 +1,13 @@
 """Lowers calls, constructions and method references, and resolves what they call."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from apimine.groum.form import Call, Expression, Read, Target
-from apimine.languages.java.lower import mentions
+from apimine.languages.java.lower import attached, mentions
 from apimine.languages.java.lower.bodies import Lambda, anonymous_class
 from apimine.languages.java.lower.context import Context, Frame, Rules, type_of
 from apimine.languages.java.lower.expressions import value_type
@@ -25,6 +26,7 @@ RULES = Rules()
 
 # Those whose type can depend on the type expected of them.
 _ADAPTABLE = g.kinds("method_invocation object_creation_expression ternary_expression switch_expression")
+_SUPER = g.kind("super")
 
 
 class Site(NamedTuple):
@@ -196,7 +198,9 @@ def _invocation(cx: Context, node: Node, expected: JavaType | None) -> Expressio
         applied = applied._replace(type=ClassType(CLASS.cls, (Wildcard((type or OBJECT).erased),)))
     if applied.choice and applied.choice.method.is_static:
         receiver = _kept(receiver)
-    return _record(cx, node, at, _target(cx, name, site, applied.choice) if type else Target(name), receiver, applied)
+    call = _record(cx, node, at, _target(cx, name, site, applied.choice) if type else Target(name), receiver, applied)
+    call.is_on_base = holder.kind_id == _SUPER
+    return call
 
 
 def _unqualified(cx: Context, node: Node, name_node: Node, name: str, expected: JavaType | None) -> Call:
@@ -259,18 +263,14 @@ def _construction(
         applied.arguments.extend(closures)
         wanted = [*applied.expected, *[None] * len(closures)] if applied.expected else ()
         applied = applied._replace(expected=wanted)
+        if node.kind_id != g.ENUM_CONSTANT:
+            target = replace(target, kind="anonymous", supertypes=attached.implemented(cls, type.cls))
         type = cls.raw
     return _record(cx, node, at, target, _kept(outer), applied._replace(type=type))
 
 
 def _unknown_arguments(type: ClassType) -> ClassType:
     return ClassType(type.cls, (None,) * len(type.cls.variables))
-
-
-def _last_name(type_node: Node) -> Node:
-    while type_node.kind_id in g.TYPES and (parts := g.parts(type_node)):
-        type_node = parts[0] if type_node.type in ("generic_type", "array_type") else parts[-1]
-    return type_node
 
 
 @RULES.expression("object_creation_expression")
@@ -282,7 +282,7 @@ def _creation(cx: Context, node: Node, expected: JavaType | None) -> Expression:
     enclosing = type_of(outer) if outer else None
     type = enclosing.cls.parse(text) if isinstance(enclosing, ClassType) else cx.type(written)
     is_diamond = text.endswith(">") and text[:-1].rstrip().endswith("<")
-    return _construction(cx, node, _last_name(written).start_byte, type, outer, expected, is_diamond)
+    return _construction(cx, node, attached.last_name(written).start_byte, type, outer, expected, is_diamond)
 
 
 @RULES.expression("explicit_constructor_invocation")
@@ -292,6 +292,7 @@ def _delegation(cx: Context, node: Node, expected: JavaType | None) -> Expressio
     type = None if not cls.name else cls.generic if cx.text(keyword) == "this" else cls.superclass
     call = _construction(cx, node, keyword.start_byte, type, outer and cx.expression(outer))
     call.end = required(node, g.ARGUMENTS).end_byte
+    call.is_on_base = keyword.kind_id != g.THIS
     return call
 
 
@@ -308,7 +309,7 @@ class Reference:
         self._node = node
         holder, name_node = node.children[0], node.children[-1]
         self._name = cx.text(name_node)
-        self._at = _last_name(holder).start_byte if self._name == "new" else name_node.start_byte
+        self._at = attached.last_name(holder).start_byte if self._name == "new" else name_node.start_byte
         left: Expression | JavaType
         if holder.kind_id not in g.TYPES:
             left = qualifier(cx, holder)

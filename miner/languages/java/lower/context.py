@@ -6,7 +6,7 @@ from typing import TypeAlias, TypeVar, cast
 
 from tree_sitter import Node
 
-from apimine.groum.form import Call, Expression, Mention, Statement, Variable
+from apimine.groum.form import Call, Expression, Mention, Statement, Use, Variable
 from apimine.languages.java.lower import mentions
 from apimine.languages.java.resolve.classes import JDK, ClassInfo, ClassType, Scope
 from apimine.languages.java.resolve.conversions import classes_of
@@ -87,6 +87,7 @@ class Context:
         self.choices = choices
         self.detailed = detailed
         self.calls: list[Call] = []
+        self.other_uses: list[Use] = []
         self.mentions: list[Mention] = []
         self.fields: dict[tuple[ClassInfo, str], Variable] = {}
         self.free: dict[str, Variable] = {}
@@ -117,8 +118,10 @@ class Context:
         """Notes the names in a type, or in modifiers, type parameters or a `throws` clause."""
         found, values = mentions.in_types(node, self.scope, self.code)
         self.mentions += found
+        count = len(self.other_uses)
         for value in values:
             self.expression(value)
+        del self.other_uses[count:]  # these values are lowered only for their names
 
     def mention_modifiers(self, node: Node) -> None:
         if self.detailed and (first := node.child(0)) is not None and first.kind_id == g.MODIFIERS:
@@ -151,7 +154,7 @@ class Context:
     def field_variable(self, field: Field) -> Variable:
         key = field.declaring, field.name
         if key not in self.fields:
-            self.fields[key] = Variable(field.name, field.type, "field")
+            self.fields[key] = Variable(field.name, field.type, "field", member=field.target if self.detailed else None)
         return self.fields[key]
 
     def free_variable(self, name: str) -> Variable:

@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from apimine.groum.form import Access, Expression, Read, Target
+from apimine.groum.form import Access, Expression, Read, Target, used_as
 from apimine.languages.java.lower import mentions
 from apimine.languages.java.lower.context import Context, Frame, Rules, type_of
 from apimine.languages.java.resolve.classes import ClassInfo, ClassType, member_type, unknown_class
@@ -13,7 +13,7 @@ from apimine.languages.java.resolve.snippets import FIELD
 from apimine.languages.java.resolve.types import INT, ArrayType, JavaType
 from apimine.languages.java.syntax import grammar as g
 from apimine.languages.java.syntax.grammar import required
-from apimine.languages.java.syntax.headers import STATIC
+from apimine.languages.java.syntax.headers import PROTECTED, PUBLIC, STATIC
 
 RULES = Rules()
 
@@ -46,14 +46,30 @@ def _variable(cx: Context, node: Node, name: str) -> Expression | None:
         if not cls.is_complete and not _looks_like_class(name):
             target = Target(name, cls.name, cls.origin)
             cx.mentions += [mentions.of_static(node, target, cls)] if cx.detailed else []
-            return Access(start, end, None, target, None)
+            return access(cx, node, None, target)
     return None
 
 
 def _imported(cx: Context, node: Node, field: Field) -> Access:
     if cx.detailed:
         cx.mentions.append(mentions.of_static(node, field.target, field.cls))
-    return Access(node.start_byte, node.end_byte, field.type, field.target, None)
+    return access(cx, node, field.type, field)
+
+
+def access(
+    cx: Context, node: Node, type: JavaType | None, member: Field | Target, receiver: Expression | None = None
+) -> Access:
+    """It counts as a use unless the field is this file's own, or an object's that other packages cannot see."""
+    if isinstance(member, Field):
+        target = member.target
+        is_use = member.declaring.root is not cx.file and bool(member.flags & (STATIC | PUBLIC | PROTECTED))
+    else:
+        target, is_use = used_as("access", member), bool(member.owner) and not member.owner.endswith("[]")
+    at = (g.optional(node, g.FIELD) or node).start_byte
+    found = Access(node.start_byte, node.end_byte, type, target, at, receiver)
+    if is_use:
+        cx.other_uses.append(found)
+    return found
 
 
 def _free(cx: Context, node: Node, name: str) -> Read:
@@ -131,9 +147,9 @@ def _in_package(cx: Context, holder: Node, name: str) -> ClassInfo | None:
         return None
     package = "".join(cx.text(holder).split())
     head = package.partition(".")[0]
-    count = len(cx.mentions)
+    count, uses = len(cx.mentions), len(cx.other_uses)
     if head in ("this", "super") or _variable(cx, holder, head) or cx.scope.find(head):
-        del cx.mentions[count:]
+        del cx.mentions[count:], cx.other_uses[uses:]
         return None
     found = cx.file.top_level(package, name)
     return found or (
@@ -159,30 +175,30 @@ def _select(cx: Context, node: Node, may_be_class: bool) -> Expression | JavaTyp
     type = type_of(left)
     is_own = isinstance(left, Read) and left.variable.kind == "this"
     if isinstance(type, ArrayType):
-        return Access(start, end, INT, Target(name, type.name, "platform", type.name), left)
+        return access(cx, node, INT, Target(name, type.name, "platform", type.name), left)
     receivers = [cx.frame.cls.generic] if is_own and type is None else cx.receivers(type)
     for receiver in receivers:
         if field := field_of(receiver.cls, name):
             if is_own:
                 variable = cx.field_variable(field)
                 return Read(start, end, variable.type, variable)
-            return Access(start, end, field.type and member_type(field.type, receiver), field.target, left)
+            return access(cx, node, field.type and member_type(field.type, receiver), field, left)
     if is_own:
         return _free(cx, node, name)
-    return Access(start, end, None, unresolved(cx, name, receivers[0].cls if receivers else None), left)
+    return access(cx, node, None, unresolved(cx, name, receivers[0].cls if receivers else None), left)
 
 
 def _static_member(cx: Context, node: Node, type: JavaType, name: str, may_be_class: bool) -> Expression | JavaType:
     if not isinstance(type, ClassType):
-        return Access(node.start_byte, node.end_byte, None, Target(name), None)
+        return access(cx, node, None, Target(name))
     cls = type.cls
     if cx.snippet:
         cx.snippet.note_use(cls, name, FIELD)
     if field := field_of(cls, name):
-        return Access(node.start_byte, node.end_byte, field.type, field.target, None)
+        return access(cx, node, field.type, field)
     if may_be_class and (cls.member_class(name) or _looks_like_class(name)):
         return cls.descend([name]).raw
-    return Access(node.start_byte, node.end_byte, None, unresolved(cx, name, cls), None)
+    return access(cx, node, None, unresolved(cx, name, cls))
 
 
 def unresolved(cx: Context, name: str, cls: ClassInfo | None) -> Target:

@@ -5,9 +5,11 @@ from typing import Literal
 
 from tree_sitter import Node
 
-from apimine.groum.form import Access, Assign, Clause, Expression, Inline, Operation, Read, Statement, StatementKind
+from apimine.groum.form import Assign, Clause, Expression, Inline, Operation, Read, Statement, StatementKind
+from apimine.languages.java.lower import attached
 from apimine.languages.java.lower.context import Context, Exit, Rules, type_of
 from apimine.languages.java.lower.expressions import merged_type, pattern
+from apimine.languages.java.lower.names import access
 from apimine.languages.java.resolve.classes import ClassType
 from apimine.languages.java.resolve.conversions import common_type, element_type
 from apimine.languages.java.resolve.members import field_of
@@ -151,6 +153,7 @@ def _variables(cx: Context, node: Node) -> Statement:
     cx.mention_modifiers(node)
     type = cx.declared_type(required(node, g.TYPE))
     declared: list[Expression] = [_declaration(cx, holder, type) for holder in node.children_by_field_id(g.DECLARATOR)]
+    declared += attached.annotations(cx, node, "variable")
     return Statement("expression", node.start_byte, node.end_byte, declared)
 
 
@@ -253,7 +256,8 @@ def _caught(cx: Context, parameter: Node) -> Assign:
         type = type and common_type(type, other)
     name = required(parameter, g.NAME)
     target = Read(name.start_byte, name.end_byte, type, cx.declare(parameter, type))
-    caught = Operation(alternatives.start_byte, alternatives.end_byte, type, "caught", [])
+    uses = [use for written in g.parts(alternatives) for use in attached.class_use(cx, "caught", written)]
+    caught = Operation(alternatives.start_byte, alternatives.end_byte, type, "caught", [*uses])
     return Assign(target.start, target.end, type, target, caught, True)
 
 
@@ -305,5 +309,5 @@ def _label(cx: Context, node: Node, subject: Expression) -> Expression:
     if node.kind_id == g.IDENTIFIER and isinstance(type, ClassType) and "java.lang.Enum" in type.cls.ancestors:
         constant = field_of(type.cls, cx.text(node))
         if constant and constant.flags & STATIC:
-            return Access(start, end, type, constant.target, None)
+            return access(cx, node, type, constant)
     return cx.expression(node)

@@ -14,10 +14,15 @@ HOLE = "/* ... */"
 
 _WIDTH = 96
 _INDENT = "    "
-_WRAPPERS = ((b"class A { A() {\n", b"\n} }"), (b"class A {\n", b"\n}"))  # for statements, and for members
+_WRAPPERS = ((b"class A {\n", b"\n}"), (b"class A { A() {\n", b"\n} }"))  # for members, and for statements
 _STRINGS = frozenset({"string_literal", "character_literal"})
 _COMMENTS = frozenset({"line_comment", "block_comment"})
-_BODIES = frozenset({"block", "class_body", "switch_block", "constructor_body", "enum_body", "interface_body"})
+_CLASS_BODIES = frozenset({"class_body", "enum_body", "interface_body", "annotation_type_body"})
+_BODIES = _CLASS_BODIES | {"block", "switch_block", "constructor_body"}
+_ANNOTATIONS = frozenset({"annotation", "marker_annotation"})
+_PARAMETERS = frozenset(
+    {"formal_parameter", "spread_parameter", "catch_formal_parameter", "resource", "enhanced_for_statement"}
+)
 _NEVER_AFTER = frozenset({"(", "[", ".", "::", "@", "!", "~"})
 _NEVER_BEFORE = frozenset({")", "[", "]", ".", "::", ",", ";", "..."})
 _AFTER_BRACE = frozenset({"else", "catch", "finally", ")", ",", ";", "."})
@@ -38,6 +43,8 @@ class _Leaf(NamedTuple):
     group: Node
     parent: str  # the kind of `group`
     grandparent: str
+    is_apart: bool = False  # an empty line stands above it
+    is_first: bool = False  # of its line, as it follows a declaration's annotation
 
 
 class _Word(NamedTuple):
@@ -73,13 +80,16 @@ def _lines(found: Sequence[_Leaf], code: bytes) -> list[tuple[int, list[_Word]]]
     depth = nesting = 0
     outer_nesting: list[int] = []
     for leaf in found:
-        node, kind, group, parent, grandparent = leaf
+        node, kind, group, parent, grandparent, is_apart, _ = leaf
         start, end = node.byte_range
         if kind == "}" and parent in _BODIES:
             depth -= 1 + _has_groups(group)
             nesting = outer_nesting.pop() if outer_nesting else 0
         if previous is None or _starts_line(previous, leaf):
-            if previous and previous.parent == "field_declaration" and b"\n\n" in code[previous.node.end_byte : start]:
+            is_after_field = (
+                previous and previous.parent == "field_declaration" and kind != "}" and node.text != GAP.encode()
+            )
+            if previous and (is_apart or (is_after_field and b"\n\n" in code[previous.node.end_byte : start])):
                 lines.append((0, [_Word("", False, 0)]))
             is_label = parent == "switch_label" and grandparent == "switch_block_statement_group"
             lines.append((depth - is_label, []))
@@ -115,12 +125,42 @@ def _wrapped(words: Sequence[_Word], indent: str) -> Iterator[str]:
 
 
 def _add_leaves(group: Node, parent: str, grandparent: str, found: list[_Leaf]) -> None:
+    before: Node | None = None
     for node in group.children:
-        kind = node.type
+        kind, first = node.type, len(found)
         if node.child_count and kind not in _STRINGS:
             _add_leaves(node, kind, parent, found)
         else:
             found.append(_Leaf(node, kind, group, parent, grandparent))
+        if before and _is_annotated(before, parent, grandparent):
+            found[first] = found[first]._replace(is_first=True)
+        elif before and parent in (*_CLASS_BODIES, "enum_body_declarations") and _are_apart(before, node):
+            found[first] = found[first]._replace(is_apart=True)
+        before = node
+
+
+def _is_annotated(before: Node, parent: str, grandparent: str) -> bool:
+    """Whether a node follows an annotation that has a line of its own, as all have but those on parameters."""
+    if before.type == "modifiers":
+        return all(each.type in _ANNOTATIONS for each in before.children) and parent not in _PARAMETERS
+    return before.type in _ANNOTATIONS and parent == "modifiers" and grandparent not in _PARAMETERS
+
+
+def _are_apart(before: Node, member: Node) -> bool:
+    """An empty line separates the members of a class, but not plain fields, nor a comment from what it is about."""
+    if (
+        not ((before.is_named or before.type == ";") and member.is_named)
+        or before.type in _COMMENTS
+        or member.text == GAP.encode()
+    ):
+        return False
+    if before.type == ";":  # after the constants of an enum
+        return True
+    is_plain = [
+        each.type.startswith(("field", "enum_", "constant")) and (each.text or b"")[:1] != b"@"
+        for each in (before, member)
+    ]
+    return not all(is_plain)
 
 
 def _has_groups(body: Node) -> bool:
@@ -130,7 +170,7 @@ def _has_groups(body: Node) -> bool:
 
 def _starts_line(previous: _Leaf, leaf: _Leaf) -> bool:
     before, parent, kind = previous.kind, previous.parent, leaf.kind
-    if "line_comment" in (kind, before) or (kind == "}" and leaf.parent in _BODIES):
+    if leaf.is_first or "line_comment" in (kind, before) or (kind == "}" and leaf.parent in _BODIES):
         return True
     if before == ";":
         is_initialiser = parent == "local_variable_declaration" and previous.grandparent == "for_statement"
@@ -139,8 +179,7 @@ def _starts_line(previous: _Leaf, leaf: _Leaf) -> bool:
         return kind not in _AFTER_BRACE and not (kind == "while" and leaf.parent == "do_statement")
     if before == ":":
         return parent in _LABELS and kind != "{"
-    is_override = parent == "marker_annotation" and previous.node.text == b"Override"
-    return (before == "{" and parent in _BODIES) or is_override
+    return (before == "{" and parent in _BODIES) or (before == "," and parent == "enum_body")
 
 
 def _starts_bare_body(previous: _Leaf, leaf: _Leaf) -> bool:
@@ -157,7 +196,7 @@ def _is_spaced(previous: _Leaf, leaf: _Leaf) -> bool:
     outside, parent = previous.parent, leaf.parent
     if kind == "(":
         is_declaration = parent == "formal_parameters" and leaf.grandparent != "lambda_expression"
-        if parent in _HUGGING or is_declaration:
+        if parent in (*_HUGGING, "annotation_type_element_declaration") or is_declaration:
             return False
     if kind == "<" and outside == "modifiers":
         return True
@@ -186,4 +225,5 @@ def _break_rank(previous: _Leaf, leaf: _Leaf, nesting: int) -> int:
         return 0 if previous.parent in _ANGLED else 3 * nesting + 2 + is_tight
     if kind == "." and before == ")":
         return 3 * nesting + 3
-    return 3 * nesting + 4 if before == "(" and kind != ")" and previous.parent in _HUGGING else 0
+    opens_list = before == "(" and kind != ")" and previous.parent in (*_HUGGING, "formal_parameters")
+    return 3 * nesting + 4 if opens_list else 0

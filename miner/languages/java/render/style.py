@@ -3,14 +3,14 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from apimine.groum.form import Call, Statement, Type
+from apimine.groum.form import Call, Expression, Statement, Type
 from apimine.languages.java.render import layout
 from apimine.languages.java.render.spelling import Spelling
 from apimine.languages.java.resolve.classes import JDK, JDK_TABLE, ClassInfo, ClassType
 from apimine.languages.java.resolve.members import field_of
 from apimine.languages.java.resolve.types import JavaType, Primitive
 from apimine.languages.java.syntax.headers import PROTECTED, PUBLIC
-from apimine.languages.style import Frame, Input, Source, Style
+from apimine.languages.style import Frame, Input, Source, Style, set_up_note
 
 _ZEROS = {"boolean": "false", "char": "' '", "void": "null", "null": "null"}
 _ALWAYS_CATCHABLE = frozenset({"java.lang.Exception", "java.lang.Throwable"})
@@ -18,6 +18,9 @@ _UNCHECKED = frozenset({"java.lang.RuntimeException", "java.lang.Error"})
 _OF_OBJECT = frozenset({"toString", "hashCode", "equals", "clone"})  # these must keep their return types
 _NEEDLESS_MODIFIERS = frozenset({"final", "default", "strictfp"})
 _TYPE_VARIABLE = re.compile(r"[A-Z][A-Z\d]?")
+# Parameters of these types are there to be written to or used up; those of the next only in methods that fill.
+_HOLDER = re.compile(r"java\.\w+\.(?:\w+Position|\w*Buffer|StringBuilder|Appendable|\w*(?:putStream|Reader|Writer))")
+_FILLED, _FILLS = re.compile(r"\w+\[\]|java\.util\.Collection|java\.sql\.\w+"), re.compile(r"read|drain|fill|next")
 _FEW_PARAMETERS = 2  # up to so many stay although the example does not use them
 
 
@@ -27,6 +30,8 @@ class _JavaStyle:
     test_helpers = re.compile(rb"\b(?:assert[A-Z]\w*|fail|mock|thenReturn|andReturn)\(|\b(?:junit|mockito|hamcrest)\.")
     test_doubles = re.compile(rb"[Mm]ock|\b(?:when|given|verify|expect\w*|assertThrows|fail)\(|\(expected *=")
     is_compiled = True
+    immutable_types = frozenset({"java.lang.String", "int", "long", "float", "double", "boolean", "char"})
+    members_stand_alone = True
     breaks_switch = True
     tokens = staticmethod(layout.tokens)
     texts = staticmethod(layout.texts)
@@ -34,6 +39,18 @@ class _JavaStyle:
 
     def is_incidental(self, statement: Statement, code: bytes) -> bool:
         return False
+
+    def is_suspension(self, statement: Statement, code: bytes) -> bool:
+        return False
+
+    def changed_arguments(self, call: Call) -> Sequence[Expression]:
+        is_filling = bool(_FILLS.match(call.target.name))
+        pairs = zip(call.target.parameters or (), call.arguments, strict=False)
+        changed = [each for type, each in pairs if _HOLDER.fullmatch(type) or (is_filling and _FILLED.fullmatch(type))]
+        return changed if call.target.name != "new" else ()
+
+    def standalone_start(self, statement: Statement, code: bytes) -> int:
+        return statement.start
 
     def cut(self, statements: Sequence[str], replaced: bytes, is_bare: bool) -> str:
         lines = "\n".join(["", *statements, ""])
@@ -59,6 +76,12 @@ class _JavaStyle:
     def framed(self, frame: Frame, body: str, indent: str) -> str:
         source, spelling = frame.source, Spelling(frame.source.is_public, frame.source.local_names)
         function, kind = source.function, source.function.heading.kind
+        if kind == "declaration":
+            is_static = "static" in body.partition("(")[0].partition("{")[0].split()
+            fields = [_field(each, source, spelling, is_static) for each in frame.fields]
+            source.local_names.difference_update([*filter(_TYPE_VARIABLE.fullmatch, source.local_names)])
+            source.imports |= spelling.imports
+            return "\n".join([*fields, "", body])
         modifiers = [word for span in function.heading.lead if (word := source.quote(span)) not in _NEEDLESS_MODIFIERS]
         own_modifiers = body.partition("=")[0].split() if kind == "field" else modifiers
         is_static = "static" in own_modifiers or function.name == "<clinit>"
@@ -124,7 +147,8 @@ def _field(field: Input, source: Source, spelling: Spelling, is_static: bool) ->
     value = f" = {source.quote(field.value)}" if field.value else ""
     if not value and (is_constant or field.variable.initial):
         value = f" = {STYLE.placeholder(field.variable.type)}"
-    return f"{modifiers} {_declared(field, source, spelling)}{value};"
+    note = f"// {set_up_note(field)}\n" if set_up_note(field) else ""
+    return f"{note}{modifiers} {_declared(field, source, spelling)}{value};"
 
 
 def _declared(needed: Input, source: Source, spelling: Spelling) -> str:

@@ -46,7 +46,9 @@ class Field:
 
     @lazy
     def target(self) -> Target:
-        return Target(self.name, self.cls.name, _origin(self.cls, self.declaring, self.flags), self.declaring.name)
+        origin = _origin(self.cls, self.declaring, self.flags)
+        inherited = (self.declaring.name,) if self.declaring is not self.cls else ()
+        return Target(self.name, self.cls.name, origin, self.declaring.name, inherited, kind="access")
 
 
 def field_of(cls: ClassInfo, name: str) -> Field | None:

@@ -5,11 +5,14 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
+from typing import TypeVar
 
 from tree_sitter import Node
 
-from apimine.groum.form import Call, Expression, Function, Heading, Statement, WrittenParameter
+from apimine.groum.form import Call, Expression, Function, Heading, Span, Statement, WrittenParameter
 from apimine.languages.base import Unit
+from apimine.languages.naming import is_set_up_outside
+from apimine.languages.python.lower import declaration
 from apimine.languages.python.lower.frames import Context, Frame, variables_in
 from apimine.languages.python.lower.statements import Statements
 from apimine.languages.python.resolve.values import Class, Routine, Scope, Symbol
@@ -21,7 +24,9 @@ from apimine.languages.python.syntax.declarations import (
     declare_function,
     self_name,
 )
-from apimine.languages.python.syntax.grammar import field, text
+from apimine.languages.python.syntax.grammar import field, parts, text
+
+_Result = TypeVar("_Result")
 
 _FIELD_MAKERS = ("dataclasses", "builtins.property", "functools.cached_property")
 
@@ -31,54 +36,131 @@ class Analysis:
         self._context = context
         self._root = root
         self._places = places
-        self._functions: list[Function] = []
+        self._lowered: dict[Node, Function | None] = {}  # by definition, or by the block of a script
+        self._classes: dict[Node, Class] = {}
+        self._blocks: dict[Scope, Node] = {}  # the bodies of those classes
+        self._defined: dict[Scope, Counter[str]] = {}
         self._skipped = 0
         self._assignments: dict[Node, dict[str, list[tuple[object, Node | None]]]] = {}
 
     def run(self) -> Unit:
         pending: list[tuple[Node, Scope]] = [(self._root, self._context.module)]
+        declarations: list[Function | None] = []
         while pending:
             block, scope = pending.pop()
             definitions = [node for node in grammar.definitions(block) if node.child_by_field_name("name")]
-            bodies = [field(node, "body") for node in definitions]
-            names = Counter(field(node, "name").text for node in definitions)
-            if self._places is None or self._count(block) > sum(map(self._count, bodies)):
-                self._attempt(partial(self._script, block, scope))
-            for node, body in zip(definitions, bodies, strict=True):
-                # A parameter's annotation can be what brings a class into a function.
-                if self._places is not None and not self._count(node if node.type == "function_definition" else body):
+            if self._places is None or self._count(block.byte_range) > sum(map(self._count_own, definitions)):
+                self.script(block, scope)
+            for node in definitions:
+                outer, is_class = declaration.outermost(node), node.type == "class_definition"
+                if not self._is_wanted(outer.byte_range):
                     continue
-                if node.type == "function_definition":
-                    self._attempt(partial(self._function, node, block, scope))
-                else:
-                    is_unique = names[field(node, "name").text] == 1
-                    self._attempt(partial(self._queue_class, node, scope, is_unique, pending))
-        return Unit(sorted(self._functions, key=lambda function: function.start), self._skipped)
+                if is_class and (cls := self._attempt(partial(self._class, node, scope))):
+                    pending.append((field(node, "body"), cls))
+                    declarations.append(self._attempt(partial(self._class_declaration, outer, cls)))
+                elif not is_class:
+                    # A parameter's annotation can be what brings a class into a function.
+                    if self._is_wanted((declaration.head(outer)[1], node.end_byte)):
+                        self.function(node, scope)
+                    is_member = type(scope) is Class and outer.parent == block
+                    if not is_member and self._is_wanted(declaration.head(outer)):
+                        declarations.append(self._attempt(partial(self._function_declaration, outer, scope)))
+        functions = [each for each in self._lowered.values() if each and (each.calls or each.name[0] != "<")]
+        functions += [each for each in declarations if each and each.calls]
+        return Unit(sorted(functions, key=lambda function: function.start), self._skipped)
 
-    def _count(self, node: Node) -> int:
+    def function(self, definition: Node, scope: Scope) -> Function | None:
+        if definition not in self._lowered:
+            self._lowered[definition] = self._attempt(partial(self._function, definition, scope))
+        return self._lowered[definition]
+
+    def script(self, block: Node, scope: Scope) -> Function | None:
+        if block not in self._lowered:
+            self._lowered[block] = self._attempt(partial(self._script, block, scope))
+        return self._lowered[block]
+
+    def inner_class(self, definition: Node, scope: Scope) -> Function | None:
+        """The declaration of a class in a class, with all its members, even if nothing is attached to it."""
+        cls = self._class(definition, scope)
+        return self._declared_class(declaration.outermost(definition), cls, None, is_optional=False)
+
+    def _count(self, span: Span) -> int:
         places = self._places or []
-        return bisect_left(places, node.end_byte) - bisect_left(places, node.start_byte)
+        return bisect_left(places, span[1]) - bisect_left(places, span[0])
 
-    def _attempt(self, step: Callable[[], None]) -> None:
+    def _is_wanted(self, span: Span) -> bool:
+        return self._places is None or self._count(span) > 0
+
+    def _count_own(self, definition: Node) -> int:
+        """The places in a definition that are not the enclosing script's."""
+        head = declaration.head(declaration.outermost(definition))
+        return self._count(head) + self._count(field(definition, "body").byte_range)
+
+    def _attempt(self, step: Callable[[], _Result]) -> _Result | None:
         try:
-            step()
+            return step()
         except (SyntaxError, RecursionError):
             self._skipped += 1
+            return None
 
-    def _queue_class(self, node: Node, scope: Scope, is_unique: bool, pending: list[tuple[Node, Scope]]) -> None:
-        name = text(field(node, "name"))
-        cls = self._context.inference.class_of(Symbol(scope, name))
-        # Of several classes of one name, the scope keeps one.
-        if cls is None or not is_unique:
-            data = declare_class(node)
-            cls = cls if cls and data == scope.names[name][0] else Class(name, data, scope)
-        pending.append((field(node, "body"), cls))
+    def _class(self, node: Node, scope: Scope) -> Class:
+        if node not in self._classes:
+            name = text(field(node, "name"))
+            cls = self._context.inference.class_of(Symbol(scope, name))
+            # Of several classes of one name, the scope keeps one.
+            if cls is None or self._names(scope)[name] > 1:
+                data = declare_class(node)
+                cls = cls if cls and data == scope.names[name][0] else Class(name, data, scope)
+            self._classes[node], self._blocks[cls] = cls, field(node, "body")
+        return self._classes[node]
 
-    def _script(self, block: Node, scope: Scope) -> None:
+    def _names(self, scope: Scope) -> Counter[str]:
+        """How often the scope defines each name."""
+        if scope not in self._defined:
+            names = [
+                node.child_by_field_name("name") for node in grammar.definitions(self._blocks.get(scope, self._root))
+            ]
+            self._defined[scope] = Counter(text(name) for name in names if name)
+        return self._defined[scope]
+
+    def _class_declaration(self, node: Node, cls: Class) -> Function | None:
+        """The uses attached to a member are described by that member alone, but an example can show the whole class."""
+        if node.has_error and grammar.is_broken(grammar.undecorated(node), with_bodies=False):
+            return None
+        if self._is_wanted(declaration.head(node)):
+            return self._declared_class(node, cls, None)
+        members = parts(field(grammar.undecorated(node), "body"))
+        wanted = [
+            member
+            for member in members
+            if self._is_wanted(member.byte_range) and self._is_wanted(declaration.head(member))
+        ]
+        return self._declared_class(node, cls, None if self._context.is_detailed else wanted) if wanted else None
+
+    def _declared_class(
+        self, node: Node, cls: Class, wanted: list[Node] | None, is_optional: bool = True
+    ) -> Function | None:
+        lowering = self._declaring(cls.parent or cls)
+        statement = declaration.of_class(lowering, self, node, cls, wanted, is_optional)
+        return self._declaration(cls.name, node, statement, lowering, cls) if statement else None
+
+    def _function_declaration(self, node: Node, scope: Scope) -> Function | None:
+        lowering, name = self._declaring(scope), text(field(grammar.undecorated(node), "name"))
+        statement = declaration.of_function(lowering, self, node, scope)
+        return self._declaration(name, node, statement, lowering, scope) if statement else None
+
+    def _declaring(self, scope: Scope) -> Statements:
+        return Statements(self._context, Frame(scope, "class"))
+
+    def _declaration(self, name: str, node: Node, statement: Statement, lowering: Statements, scope: Scope) -> Function:
+        function = Function(name, "", node.start_byte, node.end_byte, [], [statement], [], is_declaration=True)
+        function.heading = Heading("declaration")
+        return self._finished(function, lowering, scope)
+
+    def _script(self, block: Node, scope: Scope) -> Function:
         is_module = scope is self._context.module
         lowering = Statements(self._context, Frame(scope, "script" if is_module else "class"))
         lowering.is_script = True
-        lowering.decorated = (self._context.is_detailed and self._places) or ()
         body: list[Statement] = []
         is_damaged = block.is_error
         for node in block.named_children:
@@ -88,17 +170,15 @@ class Analysis:
             elif not node.is_extra and (not block.is_error or node.type.endswith(("_statement", "_definition"))):
                 body.append(lowering.statement(node))
         self._skipped += is_damaged
-        if lowering.calls:
-            name = "<module>" if is_module else "<class>"
-            function = Function(name, "", block.start_byte, block.end_byte, [], body, [])
-            if self._context.is_detailed and block.parent and not is_module:
-                function.heading = _heading(block.parent, lowering, scope.parent or scope)
-            self._add(function, lowering, scope, block)
+        function = Function("<module>" if is_module else "<class>", "", block.start_byte, block.end_byte, [], body, [])
+        if self._context.is_detailed and block.parent and not is_module:
+            function.heading = _heading(block.parent, lowering, scope)
+        return self._finished(function, lowering, scope)
 
-    def _function(self, node: Node, block: Node, scope: Scope) -> None:
+    def _function(self, node: Node, scope: Scope) -> Function:
         if node.has_error and grammar.is_broken(node, with_bodies=True):
             raise SyntaxError
-        outer = node.parent if node.parent and node.parent.type == "decorated_definition" else node
+        outer = declaration.outermost(node)
         name = text(field(node, "name"))
         routine = Routine(name, declare_function(outer, in_class=False), scope)
         lowering = Statements(self._context, Frame(routine, "function"))
@@ -111,12 +191,13 @@ class Analysis:
         returns = self._context.targets.type(inference.annotation(routine.signature.returns, routine))
         end = body[-1].end if body else node.end_byte
         function = Function(name, "", node.start_byte, end, parameters, body, [], returns, heading=heading)
-        self._add(function, lowering, scope, block)
+        return self._finished(function, lowering, scope)
 
-    def _add(self, function: Function, lowering: Statements, scope: Scope, block: Node) -> None:
+    def _finished(self, function: Function, lowering: Statements, scope: Scope) -> Function:
         function.owner = self._context.targets.spelling.of(scope) if self._context.module.name else ""
-        function.calls = sorted(lowering.calls, key=lambda call: call.at)
+        function.calls = sorted([*lowering.calls, *lowering.other_uses], key=lambda call: call.at)
         if self._context.is_detailed:
+            block = self._blocks.get(scope, self._root)
             done: set[str] = set()
             while keys := [key for key in lowering.fields if key not in done]:
                 done.update(keys)
@@ -124,8 +205,13 @@ class Analysis:
                     self._fill_initial(
                         lowering, key, *((block, scope) if key[:1] == "." else (self._root, scope.module))
                     )
+            for variable in lowering.fields.values():
+                span = function.start, function.end
+                variable.is_set_up_elsewhere = bool(variable.initial) and is_set_up_outside(
+                    variable.name, self._context.code, span
+                )
             function.mentions = sorted({m.start: m for m in lowering.mentions}.values(), key=lambda m: m.start)
-        self._functions.append(function)
+        return function
 
     def _fill_initial(self, lowering: Statements, key: str, block: Node, scope: Scope) -> None:
         """Gives a field its value, if the file assigns it once, and from nothing but other fields."""
@@ -157,16 +243,19 @@ class Analysis:
 
 
 def _heading(definition: Node, lowering: Statements, scope: Scope) -> Heading:
-    """Of a `def` or `class` in this scope. The names in it are noted as mentions."""
+    """Of a `def` in this scope, or of the class that is the scope. The names in it are noted as mentions."""
     decorators = grammar.decorators(definition.parent) if definition.parent else []
-    calls = len(lowering.calls)
-    with lowering.inside(Frame(scope, "class")):
+    calls, others = len(lowering.calls), len(lowering.other_uses)
+    is_class = definition.type == "class_definition"
+    with lowering.inside(Frame((is_class and scope.parent) or scope, "class")):
         lowering.header(definition)
+        if is_class and type(scope) is Class:
+            lowering.bases(definition, scope)
         # A decorator that is a variable, such as `@app.route`, means nothing outside its file.
         decorators = [node for node in decorators if not any(variables_in(lowering.expression(node)))]
-    del lowering.calls[calls:]  # they are the enclosing script's
+    del lowering.calls[calls:], lowering.other_uses[others:]  # they are the enclosing script's or the declaration's
     spans, name = [node.byte_range for node in decorators], field(definition, "name")
-    if definition.type == "class_definition":
+    if is_class:
         last = definition.child_by_field_name("superclasses") or name
         return Heading("class", spans, [(definition.start_byte, last.end_byte)])
     parameters = [

@@ -21,7 +21,8 @@ from apimine.groum.form import (
     Target,
     Variable,
 )
-from apimine.languages.python.lower.frames import Frame, Frames
+from apimine.languages.python.lower.frames import Frame
+from apimine.languages.python.lower.uses import Uses
 from apimine.languages.python.resolve.aliases import function_of
 from apimine.languages.python.resolve.overloads import Arguments
 from apimine.languages.python.resolve.values import (
@@ -31,6 +32,7 @@ from apimine.languages.python.resolve.values import (
     Module,
     Overloads,
     Scope,
+    Super,
     Value,
     join,
     present,
@@ -43,12 +45,11 @@ _CONSTANT_KINDS: dict[str, Any] = {
 }  # fmt: skip
 _OPERATORS = {"is": "==", "is not": "!=", "<>": "!=", "//": "/", "**": "other", "@": "other"}
 _CONTAINERS = {"list": "list", "list_pattern": "list", "set": "set"}
-Narrowing = dict[Variable, Value]
+# These take a class only as a type.
+_TYPE_TESTS = frozenset({"builtins.isinstance", "builtins.issubclass", "builtins.super.new", "typing.cast"})
 
 
-class Expressions(Frames):
-    in_annotation = False
-
+class Expressions(Uses):
     def expression(self, node: Node) -> Expression:
         return _LOWERINGS.get(node.type, Expressions._other)(self, node)
 
@@ -96,24 +97,6 @@ class Expressions(Frames):
         self.store(variable, value if present(value) else self.declared.get(variable) or value)
         return self.read(node, variable)
 
-    def narrowing(self, test: Expression, holds: bool) -> Narrowing:
-        """What `isinstance` tests say of variables where a condition is true, or false."""
-        if type(test) is Operation and test.operator == "not":
-            return self.narrowing(test.operands[0], not holds)
-        found: Narrowing = {}
-        if type(test) is Operation and test.operator == ("and" if holds else "or"):
-            for operand in test.operands:
-                found |= self.narrowing(operand, holds)
-        elif holds and type(test) is Call and test.target.api == "builtins.isinstance" and len(test.arguments) == 2:
-            subject, classes = test.arguments
-            if type(subject) is Read:
-                known, tested = present(self.values.get(subject)), self.inference.instances(self.values.get(classes))
-                if not (
-                    type(known) is Instance and type(tested) is Instance and self.inference.view(known, tested.cls)
-                ):
-                    found[subject.variable] = tested
-        return found
-
     def call(self, span: Node, callee: Node, given: list[tuple[str, Node]]) -> Expression:
         callee = unwrap(callee)
         if callee.type == "list_splat":  # the grammar reads `*f()` as `(*f)()`
@@ -125,6 +108,10 @@ class Expressions(Frames):
         names = ["" if keyword[:1] == "*" else keyword for keyword in keywords]
         call = Call(span.start_byte, span.end_byte, None, target, at, receiver, arguments, names if any(names) else ())
         self.calls.append(call)
+        call.is_on_base = type(self.values.get(receiver) if receiver else None) is Super or _initialises_base(call)
+        if target.api not in _TYPE_TESTS:
+            for argument in arguments:
+                self.attach_class(argument, "value")
         if target.name in terms.MODULE_LOADERS and terms.kind_of(loaded := terms.term(span)) == "import":
             return self.holding(call, self.inference.evaluate(loaded, self.frame))
         if function is None:
@@ -139,6 +126,8 @@ class Expressions(Frames):
             receiver, value = self._receiver(node)
             attribute = field(node, "attribute")
             name = self.text(attribute)
+            if type(value) is Overloads and not value.receiver and "property" in value.routines[0].marks:
+                value = Instance(self.inference.standard("builtins.property"))  # as in `@name.setter`
             target = self.targets.member(value, name, is_call=True)
             if type(receiver) is Access and receiver.receiver is None:
                 target = self.targets.through(receiver.target, value, target)
@@ -167,7 +156,10 @@ class Expressions(Frames):
         receiver = self.expression(parts(node)[0] if node.type == "list_splat" else node)
         value = self.values.get(receiver)
         is_name = type(receiver) is Constant or (type(receiver) is Access and receiver.receiver is None)
-        return None if is_name and type(value) in (Module, External, Class) else receiver, value
+        if is_name and type(value) in (Module, External, Class):
+            self.forget(receiver)
+            return None, value
+        return receiver, value
 
     def _call(self, node: Node) -> Expression:
         return self.call(node, field(node, "function"), terms.arguments(node))
@@ -186,8 +178,10 @@ class Expressions(Frames):
 
     def _static(self, node: Node, target: Target, value: Value) -> Expression:
         if type(value) is Class:
-            return self.holding(Constant(node.start_byte, node.end_byte, None, "class", self.text(node)), value)
-        return self.holding(Access(node.start_byte, node.end_byte, None, target, None), value)
+            constant = Constant(node.start_byte, node.end_byte, None, "class", self.text(node))
+            self.classes[constant] = target
+            return self.holding(constant, value)
+        return self.access(node.start_byte, node, target, None, value)
 
     def _attribute(self, node: Node) -> Expression:
         receiver, value = self._receiver(node)
@@ -197,7 +191,7 @@ class Expressions(Frames):
         target, result = self.targets.member(value, name, is_call=False), self.inference.attribute(value, name)
         if receiver is None:
             return self._static(node, target, result)
-        return self.holding(Access(node.start_byte, node.end_byte, None, target, receiver), result)
+        return self.access(node.start_byte, node, target, receiver, result)
 
     def dotted(self, names: list[Node]) -> Expression:
         """A dotted name in a pattern."""
@@ -205,8 +199,9 @@ class Expressions(Frames):
         for node in names[1:]:
             value, name = self.values.get(lowered), self.text(node)
             target = self.targets.member(value, name, is_call=False)
-            access = Access(lowered.start, node.end_byte, None, target, lowered if type(lowered) is Read else None)
-            lowered = self.holding(access, self.inference.attribute(value, name))
+            self.forget(lowered)
+            receiver = lowered if type(lowered) is Read else None
+            lowered = self.access(lowered.start, node, target, receiver, self.inference.attribute(value, name))
         return lowered
 
     def _constant(self, node: Node) -> Expression:
@@ -331,7 +326,10 @@ class Expressions(Frames):
         calls = self.annotation(annotation)
         declared = annotation and self.inference.annotation(terms.term(annotation), self.frame)
         if value := node.child_by_field_name("right"):
-            lowered = self.assign(node, target, self.expression(value), declared)
+            given = self.expression(value)
+            if target.type == "identifier" and type(given) is Access and given.target.kind == "value":
+                self.forget(given)  # only another name for the function; its calls are the uses
+            lowered = self.assign(node, target, given, declared)
         else:
             variable = self.target(target, declared)
             if type(variable) is Read:
@@ -414,6 +412,11 @@ class Expressions(Frames):
         else:
             value = Instance(self.inference.standard("typing.Generator"), (values[0],))
         return self.holding(Inline(start, end, None, outermost[0]), value)
+
+
+def _initialises_base(call: Call) -> bool:
+    first = call.arguments[0] if call.arguments else None
+    return call.target.name == "__init__" and type(first) is Read and first.variable.kind == "this"
 
 
 _LOWERINGS: dict[str, Callable[[Expressions, Node], Expression]] = {

@@ -13,8 +13,11 @@ from apimine.groum.form import (
     Expression,
     Inline,
     Mention,
+    Operation,
     Read,
     Statement,
+    Target,
+    Use,
     Variable,
     children,
     own_expressions,
@@ -24,10 +27,11 @@ from apimine.languages.python.lower.importing import Import, tidy_import
 from apimine.languages.python.resolve.inference import Inference
 from apimine.languages.python.resolve.names import absolute
 from apimine.languages.python.resolve.targets import Targets
-from apimine.languages.python.resolve.values import Class, Definition, Module, Scope, Symbol, Value
+from apimine.languages.python.resolve.values import Class, Definition, Instance, Module, Scope, Symbol, Value, present
 from apimine.languages.python.syntax.terms import Term, kind_of
 
 _STATIC = ("def", "class", "import")
+Narrowing = dict[Variable, Value]
 
 
 def variables_in(expression: Expression) -> Iterator[Variable]:
@@ -74,6 +78,8 @@ class Frames:
         self.frame = frame
         self.flow = Flow()
         self.calls: list[Call] = []
+        self.other_uses: list[Use] = []
+        self.classes: dict[Expression, Target] = {}  # what the names of classes stand for
         self.mentions: list[Mention] = []
         self.values: dict[Expression, Value] = {}
         self.fields: dict[str, Variable] = {}  # the module's by name, and those of self as `.name`
@@ -154,6 +160,24 @@ class Frames:
             self.values[expression] = value
             expression.type = self.targets.type(value)
         return expression
+
+    def narrowing(self, test: Expression, holds: bool) -> Narrowing:
+        """What `isinstance` tests say of variables where a condition is true, or false."""
+        if type(test) is Operation and test.operator == "not":
+            return self.narrowing(test.operands[0], not holds)
+        found: Narrowing = {}
+        if type(test) is Operation and test.operator == ("and" if holds else "or"):
+            for operand in test.operands:
+                found |= self.narrowing(operand, holds)
+        elif holds and type(test) is Call and test.target.api == "builtins.isinstance" and len(test.arguments) == 2:
+            subject, classes = test.arguments
+            if type(subject) is Read:
+                known, tested = present(self.values.get(subject)), self.inference.instances(self.values.get(classes))
+                if not (
+                    type(known) is Instance and type(tested) is Instance and self.inference.view(known, tested.cls)
+                ):
+                    found[subject.variable] = tested
+        return found
 
     def mention(self, node: Node, definition: Definition, scope: Scope) -> Definition:
         """Notes a name that is no variable, and returns what it stands for without this file's alias."""

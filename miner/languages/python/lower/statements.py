@@ -1,15 +1,28 @@
 """Lowers statements to the shared form."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from tree_sitter import Node
 
-from apimine.groum.form import Assign, Clause, Closure, Expression, Read, Statement, StatementKind, Variable
+from apimine.groum.form import (
+    Assign,
+    Call,
+    Clause,
+    Closure,
+    ClosureKind,
+    Expression,
+    Read,
+    Statement,
+    StatementKind,
+    Use,
+    Variable,
+    used_as,
+)
 from apimine.languages.python.lower.expressions import Expressions
 from apimine.languages.python.lower.flow import Outcome
-from apimine.languages.python.lower.frames import Frame, variables_in
-from apimine.languages.python.resolve.values import Class, Overloads, Routine, Scope, Value
+from apimine.languages.python.lower.frames import Frame
+from apimine.languages.python.resolve.values import Class, Overloads, Routine, Scope, Value, join
 from apimine.languages.python.syntax import grammar
 from apimine.languages.python.syntax.declarations import declare_class, declare_function, imports
 from apimine.languages.python.syntax.grammar import field, parts, unwrap
@@ -34,9 +47,8 @@ def _live(branches: list[tuple[Outcome, Clause | None]]) -> list[Outcome]:
 
 class Statements(Expressions):
     # In a script, the body of a definition is a function of its own, and one "elsewhere" statement stands for it.
+    # Its decorators and base classes are left to its declaration.
     is_script = False
-    # But for a definition whose decorators hold one of these offsets: an example of a decorator needs the body.
-    decorated: Sequence[int] = ()
 
     def block(self, node: Node) -> list[Statement]:
         return [self.statement(child) for child in parts(node)]
@@ -45,16 +57,53 @@ class Statements(Expressions):
         return _LOWERINGS.get(node.type, Statements._simple)(self, node)
 
     def header(self, definition: Node) -> list[Expression]:
-        """What a `def` or `class` line evaluates: default values, base classes, and calls in annotations."""
+        """What a `def` line evaluates: default values, and calls in annotations."""
         found: list[Expression] = []
-        if bases := definition.child_by_field_name("superclasses"):
-            values = [field(base, "value") if base.type == "keyword_argument" else base for base in parts(bases)]
-            found += [self.expression(value) for value in values]
         for parameter in grammar.parameters(definition.child_by_field_name("parameters")):
             found += self.annotation(parameter.annotation)
             if parameter.default:
                 found.append(self.expression(parameter.default))
         return found + self.annotation(definition.child_by_field_name("return_type"))
+
+    def decorators(self, node: Node) -> list[Use]:
+        """A bare decorator is a call without arguments."""
+        found: list[Use] = []
+        for written in grammar.decorators(node):
+            call = self.expression(written) if unwrap(written).type == "call" else self.call(written, written, [])
+            assert type(call) is Call
+            call.target = used_as("decorator", call.target)
+            found.append(call)
+        return found
+
+    def bases(self, definition: Node, cls: Class) -> tuple[list[Use], list[Expression]]:
+        """The uses of the base classes, the last with options such as `total=`; and what else the line evaluates."""
+        uses: list[Use] = []
+        others: list[Expression] = []
+        options: dict[str, Expression] = {}
+        listed = definition.child_by_field_name("superclasses")
+        for written in parts(listed) if listed else ():
+            is_keyword, is_generic = written.type == "keyword_argument", written.type == "subscript"
+            lowered = self.expression(field(written, "value") if is_keyword or is_generic else written)
+            if is_keyword:
+                self.attach_class(lowered, "value")
+            if is_keyword and uses and (keyword := self.text(field(written, "name"))) not in options:
+                options[keyword] = lowered
+            elif use := None if is_keyword else self.class_use(written, "subtype", lowered, cls):
+                uses.append(use)
+            else:
+                others.append(lowered)
+            for argument in written.children_by_field_name("subscript"):
+                others += self.annotation(argument)
+        if options:
+            uses[-1].keywords, uses[-1].arguments = list(options), list(options.values())
+        return uses, others
+
+    def overridden_attribute(self, cls: Class, statement: Node) -> list[Use]:
+        """For an assignment in a class body, such as `list_display = ()`."""
+        first = parts(statement)[0] if statement.type == "expression_statement" else statement
+        name = field(first, "left") if first.type == "assignment" else None
+        is_plain = name and name.type == "identifier" and not self.text(name).startswith("__")
+        return [*self.override(cls, name)] if name and is_plain else []
 
     def parameters(self, routine: Routine) -> list[Variable]:
         found = []
@@ -74,7 +123,9 @@ class Statements(Expressions):
         kind = _SIMPLE.get(node.type, "expression")
         inner = [] if kind == "other" else parts(node)
         expressions = [self.expression(part) for part in inner]
-        if kind == "assert":
+        if kind == "throw" and expressions:
+            self.attach_class(expressions[0], "raised")
+        elif kind == "assert":
             self.flow.update(self.narrowing(expressions[0], True))
         elif node.type == "delete_statement":
             expressions = [self.operation(node, "other", expressions)]
@@ -148,25 +199,26 @@ class Statements(Expressions):
         if not written:
             return self.operation(handler.children[0], "caught", [])
         classes, target = grammar.split_alias(written[0])
-        count = len(self.calls)
-        lowered = self.expression(classes)
-        value = self.inference.instances(self.values.get(lowered))
-        # Classes that a call or a variable gives must stay in the form.
-        is_computed = len(self.calls) > count or any(variables_in(lowered))
-        caught = self.operation(classes, "caught", [lowered] if is_computed else [], value)
-        if caught.type is None and (first := getattr(lowered, "operands", None)):
-            caught.type = self.targets.type(self.inference.instances(self.values.get(first[0])))
+        operands: list[Expression] = []
+        values = []
+        for part in parts(classes) if classes.type == "tuple" else [classes]:
+            lowered = self.expression(part)
+            values.append(self.inference.instances(self.values.get(lowered)))
+            operands.append(self.class_use(part, "caught", lowered) or lowered)
+        caught = self.operation(classes, "caught", operands, join(values))
+        caught.type = caught.type or self.targets.type(values[0] if values else None)
         return self.assign(written[0], target, caught) if target else caught
 
     def _with(self, node: Node) -> Statement:
-        items = []
+        items: list[Expression] = []
         for item in parts(parts(node)[0]):
             source, target = grammar.split_alias(parts(item)[0])
             manager = self.expression(source)
+            uses = self.entered(source, manager)
             if target:
                 value = self.inference.entered(self.values.get(manager), grammar.is_async(node))
                 manager = self.assign(item, target, self.operation(source, "enter", [manager], value))
-            items.append(manager)
+            items += [manager, *uses]
         return _statement("with", node, items, self._clause("body", node, []))
 
     def _match(self, node: Node) -> Statement:
@@ -221,32 +273,46 @@ class Statements(Expressions):
     def _definition(self, node: Node) -> Statement:
         definition = grammar.undecorated(node)
         name, body = field(definition, "name"), field(definition, "body")
-        evaluated = [
-            self.expression(decorator) if unwrap(decorator).type == "call" else self.call(decorator, decorator, [])
-            for decorator in grammar.decorators(node)
-        ]
-        evaluated += self.header(definition)
-        closure = Closure(definition.start_byte, node.end_byte, None, [], [], self.text(name))
-        value = self.operation(node, "other", [*evaluated, closure]) if evaluated else closure
-        if self.is_script and not any(node.start_byte <= at < definition.start_byte for at in self.decorated):
+        holder = self.frame.parent if self.frame.kind == "class" and type(self.frame.parent) is Class else None
+        closure = closure_for(node, self.text(name), holder is not None)
+        evaluated = self.header(definition)
+        if self.is_script:
             self.frame.variables.pop(closure.name, None)
             closure.body.append(_statement("elsewhere", body, []))
-            return _statement("expression", node, [value])
-        variable = self.bind(closure.name)
+            return _statement("expression", node, [self._with_header(node, evaluated, closure)])
+        closure.attached = self.decorators(node)
         scope: Scope
         if definition.type == "class_definition":
-            self.frame.names[closure.name] = [declare_class(definition)]
-            scope = Class(closure.name, self.frame.names[closure.name][0], self.frame)
+            scope = Class(closure.name, data := declare_class(definition), self.frame)
+            bases, evaluated = self.bases(definition, scope)
+            closure.attached = [*closure.attached, *bases]
+            variable = self.bind(closure.name)
+            self.frame.names[closure.name] = [data]
             self.flow.set(variable, scope)
         else:
-            holder = self.frame.parent if self.frame.kind == "class" else None
+            closure.attached = [*closure.attached, *(self.override(holder, name) if holder else ())]
             scope = Routine(closure.name, declare_function(node, in_class=bool(holder)), holder or self.frame)
-            self.flow.set(variable, Overloads((scope,)))
+            self.flow.set(variable := self.bind(closure.name), Overloads((scope,)))
         with self.inside(Frame(scope, "class" if type(scope) is Class else "function")), self.flow.branch():
             closure.parameters = self.parameters(scope) if type(scope) is Routine else []
             closure.body = self.block(body)
+            if type(scope) is Class:
+                for statement, written in zip(closure.body, parts(body), strict=True):
+                    statement.expressions += self.overridden_attribute(scope, written)
+        value = self._with_header(node, evaluated, closure)
         assignment = Assign(node.start_byte, node.end_byte, None, self.read(name, variable), value)
         return _statement("expression", node, [assignment])
+
+    def _with_header(self, node: Node, evaluated: list[Expression], closure: Closure) -> Expression:
+        return self.operation(node, "other", [*evaluated, closure]) if evaluated else closure
+
+
+def closure_for(node: Node, name: str, is_in_class: bool) -> Closure:
+    """For a `def` or `class`, with no code yet."""
+    definition = grammar.undecorated(node)
+    kind: ClosureKind = "function" if not is_in_class else "constructor" if name == "__init__" else "method"
+    kind = "class" if definition.type == "class_definition" else kind
+    return Closure(definition.start_byte, node.end_byte, None, [], [], name, kind)
 
 
 _LOWERINGS: dict[str, Callable[[Statements, Node], Statement]] = {

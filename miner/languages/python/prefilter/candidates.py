@@ -1,4 +1,4 @@
-"""Where in a file's text a call of an API can be, so that other functions are not lowered, nor other files parsed."""
+"""Where in a file's text a use of an API can be, so that other functions are not lowered, nor other files parsed."""
 
 import re
 from bisect import bisect_left
@@ -18,6 +18,9 @@ from apimine.languages.python.resolve.values import Class, Definition, Instance,
 _CALLED = re.compile(rb"[\s)\\]*\(")
 _PARAMETERS = re.compile(rb"def \w++\(([^()]{0,2000}+)")
 _DECORATOR = re.compile(rb"@[ \w.]*$")
+_DECLARES = re.compile(rb"(?: *class .*:)?[ \t]+(?:(?:async +)?def +)?")
+_PROSE = re.compile(rb"""["'`]|[ \t]++(?!(?:and|as|async|else|for|from|if|in|is|not|or)\b)\w""")
+_IMPORT = re.compile(rb"[ \t]*+(?:import|from)\b[\w .,(]*+")
 _BASES = re.compile(rb"(?m)^[ \t]*+class\b[^:]{0,2000}")
 
 
@@ -36,12 +39,14 @@ class Candidates:
         self._lookup = lookup
 
     def places(self, file: File, code: bytes, words: Collection[str], apis: Collection[str]) -> list[int]:
-        """The offsets of the names that may be called, in order."""
+        """The offsets of the names that may be uses, in order."""
         wanted = None if file.is_snippet or not apis else self._inference.memo.get(self._wanted, frozenset(apis))
-        places = _calls(code, words)
+        places = _places(code, words, only_calls="new" in words and bool(wanted and not wanted.packages))
         if places and wanted and wanted.packages:
             return self._of_functions(file, code, wanted, places)
-        return [place for place in places if qualifier(code, place)] if wanted and wanted.are_methods else places
+        if wanted and wanted.are_methods:
+            return [place for place in places if qualifier(code, place) or _is_declared(code, place)]
+        return places
 
     def _wanted(self, apis: frozenset[str]) -> _Wanted:
         names = {api: api.rpartition(".") for api in sorted(apis)}
@@ -95,8 +100,19 @@ def near_providers(code: bytes, providers: Providers) -> list[int] | None:
     return None if any(bisect_left(found, start) < bisect_left(found, end) for start, end in headers) else found
 
 
-def _calls(code: bytes, words: Collection[str]) -> list[int]:
-    """Where something of one of these names, or imported under another, may be called; in order."""
+def _is_declared(code: bytes, at: int) -> bool:
+    """Whether a name may be that of a method or attribute in a class body, and so an override."""
+    return _DECLARES.fullmatch(code, code.rfind(b"\n", max(at - 200, 0), at) + 1, at) is not None
+
+
+def _may_be_value(code: bytes, name: re.Match[bytes]) -> bool:
+    """In prose, another word or a quote would follow. An import is no use."""
+    line = code.rfind(b"\n", 0, name.start()) + 1
+    return not _PROSE.match(code, name.end()) and not _IMPORT.fullmatch(code, line, name.start())
+
+
+def _places(code: bytes, words: Collection[str], only_calls: bool) -> list[int]:
+    """Where something of one of these names, or imported under another, may be used; in order."""
     if not words:
         return []
     names = [re.escape(word.encode()) for word in words]
@@ -106,5 +122,7 @@ def _calls(code: bytes, words: Collection[str]) -> list[int]:
     return [
         found.start()
         for found in occurrences(code, names)
-        if _CALLED.match(code, found.end()) or _DECORATOR.search(code, max(0, found.start() - 200), found.start())
+        if _CALLED.match(code, found.end())
+        or _DECORATOR.search(code, max(0, found.start() - 200), found.start())
+        or (not only_calls and _may_be_value(code, found))
     ]

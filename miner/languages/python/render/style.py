@@ -7,10 +7,10 @@ from collections.abc import Collection, Sequence
 from functools import cache
 
 from apimine.errors import ApimineError
-from apimine.groum.form import Call, Function, Statement, Type, WrittenParameter
+from apimine.groum.form import Call, Expression, Function, Statement, Type, WrittenParameter
 from apimine.languages.python.resolve.targets import PythonType
 from apimine.languages.python.syntax.grammar import parse
-from apimine.languages.style import Frame, Input, Source, Style, Text, Token, leaves
+from apimine.languages.style import Frame, Input, Source, Style, Text, Token, leaves, set_up_note
 
 _STRINGS = frozenset({"string"})
 _COMMENTS = frozenset({"comment", "line_continuation"})
@@ -19,6 +19,7 @@ _PLAIN_DEFAULT = re.compile(rb"""None|True|False|-?[\d.]+|\(\)|"[^"\n]{0,30}"|'[
 _AWAITS = re.compile(r"\b(?:await|async +(?:for|with))\b")
 _OF_METHODS = frozenset({"@staticmethod", "@classmethod", "@property"})  # which mean nothing outside a class
 _ELSE_IF = re.compile(rb"elif\b")
+_CHANGES_FIRST = re.compile(r".*\.(?:\w*into1?|shuffle)|heapq\.heap\w+|builtins\.next")
 _LONGEST_PARAMETER = 45  # characters, with its annotation
 _FEW_PARAMETERS = 3  # up to so many stay although the example does not use them
 
@@ -29,10 +30,22 @@ class _PythonStyle:
     test_helpers = re.compile(rb"\bassert[A-Z_]\w*\(|\b(?:pytest|tm|testing|mock|mocker|monkeypatch)\.\w")
     test_doubles = re.compile(rb"(?i)mock|\bpatch[.(]|monkeypatch|assert_?(?:raises|called)|\braises\(|\bxfail\b")
     is_compiled = False
+    immutable_types = frozenset(f"builtins.{name}" for name in ("str", "bytes", "int", "float", "bool"))
+    members_stand_alone = False
     breaks_switch = False
 
     def is_incidental(self, statement: Statement, code: bytes) -> bool:
         return statement.kind == "other" and _INCIDENTAL.match(code, statement.start) is not None
+
+    def is_suspension(self, statement: Statement, code: bytes) -> bool:
+        return code.startswith(b"yield", statement.start)
+
+    def changed_arguments(self, call: Call) -> Sequence[Expression]:
+        named = [each for keyword, each in zip(call.keywords, call.arguments, strict=False) if keyword == "out"]
+        return named or call.arguments[: bool(_CHANGES_FIRST.fullmatch(call.target.api))]
+
+    def standalone_start(self, statement: Statement, code: bytes) -> int:
+        return statement.start + len("el") * bool(_ELSE_IF.match(code, statement.start))
 
     def cut(self, statements: Sequence[str], replaced: bytes, is_bare: bool) -> str:
         return "else: " * bool(_ELSE_IF.match(replaced)) + "; ".join(statements)
@@ -136,6 +149,7 @@ def _fields(frame: Frame) -> tuple[list[str], list[str], list[str]]:
         name = each.variable.name
         value = f"({source.quote(each.value)})" if each.value else "..."
         if not each.variable.is_attribute:
+            constants += [f"# {set_up_note(each)}"] if set_up_note(each) else []
             constants.append(f"{name if each.value else _annotated(each, source)} = {value}")
         elif each.value:
             line = source.code[source.code.rfind(b"\n", 0, each.value[0]) + 1 : each.value[0]]

@@ -1,0 +1,26 @@
+"""What the spelling of a name says. Java and Python share these conventions; later stages ask here and never look."""
+
+import re
+from functools import lru_cache
+
+_FIRST_CLASS = re.compile(r"(?:^|\.)(?=_*[A-Z])")
+_SETS_UP = (
+    rb"(?:\.(?:set|add|put|register|configure|enable|disable|apply|update|append|mount)\w*\(|(?:\.\w+|\[.*?\]) *=[^=])"
+)
+
+
+@lru_cache(1 << 14)
+def package_and_classes(name: str) -> tuple[str, str]:
+    """`java.util` and `Map.Entry`. The second is empty for a module, or for a class that is spelt like one."""
+    package, *classes = _FIRST_CLASS.split(name, 1)
+    return package, "".join(classes)
+
+
+def is_constant(name: str) -> bool:
+    return name.isupper()
+
+
+def is_set_up_outside(name: str, code: bytes, span: tuple[int, int]) -> bool:
+    """Whether a statement outside the span calls a setter or the like on the variable, or assigns to a part of it."""
+    statement = re.compile(rb"(?m)(?:^|[{;])[ \t]*+(?:this\.|self\.)?%b%b" % (re.escape(name.encode()), _SETS_UP))
+    return any(not span[0] <= found.end() <= span[1] for found in statement.finditer(code))
