@@ -57,15 +57,19 @@ def exercise(path, random, most=10):
     with deep_recursion():
         for view in Scope((path,)).views():
             for file in view.files:
-                view.declarations(file)
-                calls = [call for function in view.workspace.analyse(file).functions for call in function.calls]
+                view.partition(file).declarations(file)
+                calls = [
+                    call
+                    for function in view.partition(file).workspace.analyse(file).functions
+                    for call in function.calls
+                ]
                 for call in random.sample(calls, min(most, len(calls))):
                     made += sum(_examples(view, file, call))
     return made
 
 
 def _examples(view, file, wanted):
-    for function in view.workspace.around(file, [wanted.at], detailed=True):
+    for function in view.partition(file).workspace.around(file, [wanted.at], detailed=True):
         groum = build(function)
         to_graphml(to_networkx(groum))
         for nodes in usages(groum, [call for call in function.calls if call.at == wanted.at]):

@@ -128,7 +128,8 @@ def qualifier(cx: Context, node: Node) -> Expression | JavaType:
         found = selected
         del cx.mentions[count:]  # the whole name replaces that of the outer class
     else:
-        return cx.expression(node)
+        rules = cx.rules.expressions  # not through `cx.expression`, whose frames would shorten the longest chain
+        return (rules.get(kind) or rules[g.ERROR])(cx, node, None)
     if cx.detailed:
         cx.mentions.append(mentions.of_type(node, found, cx.scope, cx.code))
     return found
