@@ -139,7 +139,11 @@ class _Cutter:
     def cut(self, steps: Collection[Node]) -> Excerpt:
         outline = self.outline
         later = outline.occurrence.calls[1:] if _is_store(self.calls[0]) else ()  # a field is shown being set once
-        self.keep(filterfalse(self.is_another_example, [outline.place_of[node.statement] for node in steps if node not in later]))
+        self.keep(
+            filterfalse(
+                self.is_another_example, [outline.place_of[node.statement] for node in steps if node not in later]
+            )
+        )
         self.keep(filterfalse(self.is_another_example, handling(outline)))
         for node in self.calls:
             self.keep(self.lesson(node))

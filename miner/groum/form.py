@@ -320,7 +320,6 @@ class Function:
         return self.passage.in_file(offset) if self.passage else offset
 
 
-
 LONGEST_SHARED = 1500  # bytes of a member's code that a declaration still holds
 
 

@@ -82,7 +82,9 @@ def _cluster(
     work = kernels.estimate_work(min(len(batch), spectral.LANDMARKS), features.MOST_COLUMNS * len(batch))
     found = kernels.run(job, check, device, work)
     is_documented = np.array([usage.is_documentation for usage in usages])
-    labels = found.labels if is_exact else without_uncommon(found.labels, found.typicality, model.choices, is_documented)
+    labels = (
+        found.labels if is_exact else without_uncommon(found.labels, found.typicality, model.choices, is_documented)
+    )
     profiles = {label: _profile(evidence, labels[rows] == label) for label in set(labels.tolist())}
     positions = found.embedding.vectors * found.embedding.values.clip(0)
     figures = (found.centralities, scores.specificities(batch, labels, ones), positions, found.likeness)
