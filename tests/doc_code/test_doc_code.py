@@ -88,7 +88,10 @@ def calls_in(folder, files, name):
     [
         (">>> import json\n>>> json.dumps(1)\n'1'", "json.dumps"),
         (">>> for x in y:\n...     os.getcwd()\nprint(1)", "os.getcwd"),
-        (">>> regex.escape(np.pi)\n>>> np.where(a)", "re.escape numpy.where"),  # the module's and customary imports
+        (
+            ">>> regex.escape(np.pi)\n>>> np.where(a)",
+            "re.escape numpy.pi numpy.where",
+        ),  # the module's and customary imports
         (">>> Table().head()", "geo.Table.new geo.Table.head"),
         (">>> geo.read('a')\n>>> shops.put(1)", "geo.read put"),
         ('>>> print("a\\\\n", end=os.getcwd())', "builtins.print os.getcwd"),
