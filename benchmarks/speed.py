@@ -1,6 +1,6 @@
-"""Times whole apimine processes against ast-grep, a bare parse and a peer pipeline, on the JDK's source.
+"""Times whole apimine processes against ast-grep and a peer pipeline, on the JDK's source.
 
-python benchmarks/speed.py $JAVA_HOME/lib/src.zip [--only queries index peer scale]
+python benchmarks/speed.py $JAVA_HOME/lib/src.zip [--only queries peer scale]
 """
 
 import argparse
@@ -26,12 +26,13 @@ import apimine.corpora
 import apimine.kernels
 from apimine.index.executor import cores
 
-PARTS = ("queries", "index", "peer", "scale")
+PARTS = ("queries", "peer", "scale")
 RARE, COMMON = "BufferedReader.readLine", "StringBuilder.append"
 PARSE = """
-import pathlib, sys, tree_sitter, tree_sitter_java
-parser = tree_sitter.Parser(tree_sitter.Language(tree_sitter_java.language()))
-for path in pathlib.Path(sys.argv[1]).rglob("*.java"):
+import pathlib, sys, tree_sitter
+folder, language, suffix = (*sys.argv[1:], "java", "java")[:3]
+parser = tree_sitter.Parser(tree_sitter.Language(__import__(f"tree_sitter_{language}").language()))
+for path in pathlib.Path(folder).rglob(f"*.{suffix}"):
     parser.parse(path.read_bytes())
 """
 
@@ -43,7 +44,7 @@ class Run(NamedTuple):
     output: bytes
 
 
-def run(command, watch_memory=False):
+def run(command, watch_memory=False, statuses=(0,)):
     peak, done = 0, threading.Event()
 
     def watch():
@@ -58,10 +59,21 @@ def run(command, watch_memory=False):
     finished = subprocess.run(list(map(str, command)), capture_output=True)
     wall, after = time.perf_counter() - start, os.times()
     done.set()
-    if finished.returncode:
+    if finished.returncode not in statuses:
         sys.exit(f"{command} failed:\n{finished.stderr.decode()}")
     cpu = after.children_user + after.children_system - before.children_user - before.children_system
     return Run(wall, cpu, peak / 1e6, finished.stdout)
+
+
+def ast_grep(language, pattern, folder):
+    program = shutil.which("ast-grep", path=os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path()]))
+    return [program or sys.exit("pip install ast-grep-cli"), "run", "-l", language, "-p", pattern, folder]
+
+
+def compile_source():
+    """As pip does on installing."""
+    for package in (apimine, apimine.corpora, apimine.kernels):
+        compileall.compile_dir(package.__path__[0], quiet=1)
 
 
 class Bench:
@@ -96,9 +108,7 @@ class Bench:
         return self.indexes[corpus][0]
 
     def ast_grep(self, pattern):
-        program = shutil.which("ast-grep", path=os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path()]))
-        command = [program or sys.exit("pip install ast-grep-cli"), "run", "-l", "java", "-p", pattern, self.folder]
-        found = self.median(lambda: run(command))
+        found = self.median(lambda: run(ast_grep("java", pattern, self.folder)))
         self.show(f"ast-grep {pattern}", found)
         return found
 
@@ -131,31 +141,6 @@ class Bench:
             self.faster(f"{RARE}, {kind}, indexed", indexed, rare, 5)
             self.faster(f"{RARE}, {kind}, asked again", again, rare, 15)
             self.faster(f"{COMMON}, {kind}, indexed", self.median(lambda: ask(COMMON), only_index), common, 1)
-
-    def index(self):
-        parse = run([sys.executable, "-c", PARSE, self.folder])
-        self.show("tree-sitter alone, one core", parse)
-        for kind, corpus in (("zip", self.archive), ("folder", self.folder)):
-            built = self.index_only(corpus)
-            text = f"{built.wall / parse.wall:.2f} of the parse, goal 2 and 1,500 MB"
-            self.show(
-                f"index, {kind}", built, self.verdict(text, built.wall <= 2 * parse.wall and built.megabytes < 1500)
-            )
-        files = sorted(self.folder.rglob("*.java"))
-        edited = files[len(files) // 2]
-        original = edited.read_bytes()
-        changed = self.median(
-            lambda: self.apimine("index", "-c", self.folder), lambda: edited.write_bytes(edited.read_bytes() + b"\n")
-        )
-        edited.write_bytes(original)
-        del self.indexes[self.folder]  # no longer current
-        share = changed.wall / built.wall
-        self.show("index, one file changed", changed, self.verdict(f"{share:.1%} of that, goal 5%", share < 0.05))
-        source, stored = sum(path.stat().st_size for path in files), sum(map(os.path.getsize, self.home.rglob("*")))
-        print(
-            f"  {len(files):,} files, {source / 1e6:.0f} MB; for each GB of source, {built.cpu / source * 1e9:.0f}"
-            f" CPU seconds and {stored / source * 1e3:.0f} MB of index"
-        )
 
     def peer(self):
         candidates, word = self.work / "candidates", RARE.rpartition(".")[2].encode()
@@ -222,8 +207,7 @@ def main():
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--repeats", type=int, default=3, help="of the short runs, whose median counts")
     arguments = parser.parse_args()
-    for package in (apimine, apimine.corpora, apimine.kernels):  # as pip does on installing
-        compileall.compile_dir(package.__path__[0], quiet=1)
+    compile_source()
     with tempfile.TemporaryDirectory() as work:
         bench = Bench(arguments.archive.resolve(), Path(work), arguments.repeats)
         if set(arguments.only) != {"scale"}:

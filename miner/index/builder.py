@@ -18,7 +18,7 @@ from apimine.languages.base import File, Unit
 
 _CHUNK_BYTES = 2_000_000
 _CHUNK_FILES = 500
-_SAVE_SECONDS = 5  # at most this much finished work is lost to an interruption
+_SAVE_SECONDS = 10  # at most this much finished work is lost to an interruption
 
 
 @dataclass
