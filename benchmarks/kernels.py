@@ -1,6 +1,6 @@
-"""Times both kernels against GraKeL's on a saved batch of graphs, and checks that the matrices are equal.
+"""Times both kernels against GraKeL's on saved or random graphs, and checks that the matrices are equal.
 
-python benchmarks/kernels.py groums.npz
+python benchmarks/kernels.py [groums.npz]
 """
 
 import argparse
@@ -22,6 +22,20 @@ def plain_graphs(batch):
         edges = slice(batch.edge_offsets[start], batch.edge_offsets[stop])
         pairs = zip((sources[edges] - start).tolist(), (batch.edge_targets[edges] - start).tolist(), strict=True)
         yield labels[start:stop].tolist(), sorted(set(pairs))
+
+
+def random_graphs(count):
+    """Acyclic, with 8 to 35 nodes, one or two edges into each node but the first, and 500 labels of Zipf frequencies."""
+    chance, shares = np.random.default_rng(0), 1 / np.arange(1, 501)
+    for size in chance.integers(8, 36, count).tolist():
+        edges = {(int(chance.integers(node)), node) for node in range(1, size) for _ in range(chance.integers(1, 3))}
+        yield chance.choice(len(shares), size, p=shares / shares.sum()).tolist(), sorted(edges)
+
+
+def saved_graphs(file, count):
+    saved = GraphBatch.load(file)
+    usable = np.flatnonzero(saved.sizes)  # GraKeL refuses a graph without nodes
+    return plain_graphs(saved.take(usable[spots(len(usable), count)]))
 
 
 def as_matrix(labels, edges):
@@ -50,13 +64,11 @@ def timed(function, repeats):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("file", help="graphs written by GraphBatch.save")
+    parser.add_argument("file", nargs="?", help="graphs written by GraphBatch.save; without it, random ones")
     parser.add_argument("--graphs", type=int, default=2000, help="how many to take, spread evenly through the file")
     parser.add_argument("--only", choices=["WL", "SP"], help="one kernel; GraKeL's SP takes minutes")
     arguments = parser.parse_args()
-    saved = GraphBatch.load(arguments.file)
-    usable = np.flatnonzero(saved.sizes)  # GraKeL refuses a graph without nodes
-    graphs = list(plain_graphs(saved.take(usable[spots(len(usable), arguments.graphs)])))
+    graphs = list(saved_graphs(arguments.file, arguments.graphs) if arguments.file else random_graphs(arguments.graphs))
     batch = GraphBatch.from_lists((labels, [(*edge, "") for edge in edges], None) for labels, edges in graphs)
     print(
         f"{len(batch):,} graphs, {len(batch.node_labels):,} nodes (median {np.median(batch.sizes):.0f}, "
