@@ -21,7 +21,9 @@ def distinct_groums(corpus: str, count: int) -> list:
     found = {}
     for file in chance.sample(view.files, len(view.files)):
         functions = [
-            function for function in view.partition(file).workspace.analyse(file).functions if len(function.calls) >= FEWEST_CALLS
+            function
+            for function in view.partition(file).workspace.analyse(file).functions
+            if len(function.calls) >= FEWEST_CALLS
         ]
         for function in chance.sample(functions, min(len(functions), max(PER_FILE, count // 1000))):
             groum = build(function)

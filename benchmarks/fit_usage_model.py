@@ -61,7 +61,7 @@ class Case:
     def evidence(self, model):
         weighted = features.Weighted.of(self.columns, self.purposes, model._replace(lexicon=self.lexicon))
         vectors = weighted.vectors(weighted.present, self.purposes, kernels.CPU)
-        return joining.Evidence.of(self.sample, weighted, vectors), kernels.Features.from_dense(vectors, kernels.CPU)
+        return joining.Evidence.of(self.sample, weighted, vectors), kernels.DenseFeatures(kernels.CPU, vectors)
 
 
 def packed_slice(site):

@@ -25,7 +25,7 @@ def plain_graphs(batch):
 
 
 def random_graphs(count):
-    """Acyclic, with 8 to 35 nodes, one or two edges into each node but the first, and 500 labels of Zipf frequencies."""
+    """Acyclic, with 8 to 35 nodes, one or two edges into each but the first, and 500 Zipf-distributed labels."""
     chance, shares = np.random.default_rng(0), 1 / np.arange(1, 501)
     for size in chance.integers(8, 36, count).tolist():
         edges = {(int(chance.integers(node)), node) for node in range(1, size) for _ in range(chance.integers(1, 3))}

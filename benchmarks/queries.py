@@ -59,7 +59,9 @@ def time_index(bench, corpus, language, chance):
     bench.clear()
     built, goal = bench.apimine("index", *options, watch_memory=True), INDEX_GOALS[language]
     ratio = built.wall / parse.wall
-    bench.show("index", built, bench.verdict(f"{ratio:.1f}x, goal {goal}x and 2 GB", ratio <= goal and built.megabytes < 2000))
+    bench.show(
+        "index", built, bench.verdict(f"{ratio:.1f}x, goal {goal}x and 2 GB", ratio <= goal and built.megabytes < 2000)
+    )
     with edited(chance.choice(sorted(corpus.rglob(f"*.{SUFFIXES[language]}"))), EDITS[language]):
         again = bench.apimine("index", *options)
     share = again.wall / built.wall
@@ -87,7 +89,10 @@ def time_queries(bench, corpus, language, queries, arguments):
                 print(bench.verdict(f"the same answer for {api} with and without the index", False))
         ratios.append((theirs[kind] / indexed.wall, cold and theirs[kind] / cold.wall))
         uses = json.loads(indexed.output or "{}").get("uses", 0)
-        times = f"ast-grep {theirs[kind]:5.1f} s, indexed {indexed.wall:5.2f} s" + f", no index {cold.wall if cold else 0:5.1f} s" * bool(cold)
+        times = (
+            f"ast-grep {theirs[kind]:5.1f} s, indexed {indexed.wall:5.2f} s"
+            + f", no index {cold.wall if cold else 0:5.1f} s" * bool(cold)
+        )
         print(f"  {api[-70:]:<70} {uses:>5} uses  {times}", flush=True)
     return ratios
 
@@ -99,7 +104,9 @@ def main():
     parser.add_argument("--queries", type=int, default=60)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--quick", action="store_true", help="time ast-grep once for each kind of query and corpus")
-    parser.add_argument("--unindexed-every", type=int, default=1, metavar="N", help="ask each Nth query without an index")
+    parser.add_argument(
+        "--unindexed-every", type=int, default=1, metavar="N", help="ask each Nth query without an index"
+    )
     arguments = parser.parse_args()
     compile_source()
     chance, ratios = random.Random(arguments.seed), []
@@ -112,7 +119,11 @@ def main():
     for what, column, median_goal, worst_goal in (("indexed", 0, 10, 3), ("no index", 1, 2, 1 / 1.5)):
         found = [each[column] for each in ratios if each[column]]
         median, worst = statistics.median(found), min(found)
-        print(bench.verdict(f"{what}, {len(found)} queries: median {median:.1f}x, goal {median_goal}x", median >= median_goal))
+        print(
+            bench.verdict(
+                f"{what}, {len(found)} queries: median {median:.1f}x, goal {median_goal}x", median >= median_goal
+            )
+        )
         print(bench.verdict(f"{what}: slowest {worst:.2f}x, goal {worst_goal:.2f}x", worst >= worst_goal))
     return bool(bench.missed)
 

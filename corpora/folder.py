@@ -37,6 +37,7 @@ class Folder(OnDisk):
     def survey(self, languages: Mapping[str, tuple[str, ...]]) -> Survey:
         self._forget()
         walk = Walk(self._root, tuple(suffix for suffixes in languages.values() for suffix in suffixes), self._skip)
+        self._walked.update(walk.children)
 
         def listing(language: str) -> FileListing:
             suffixes = tuple(suffix.lower() for suffix in languages[language])
@@ -86,8 +87,16 @@ class Folder(OnDisk):
         return full
 
     @cached_property
+    def _walked(self) -> dict[str, frozenset[str]]:
+        """The names in the folders that the last survey listed."""
+        return {}
+
+    def _children(self, folder: str) -> frozenset[str]:
+        return self._walked.get(folder) or _children(self._on_disk(folder))
+
+    @cached_property
     def _projects(self) -> Projects:
-        return Projects(self.name, lambda folder: _children(self._on_disk(folder)), self.read, self._root.name)
+        return Projects(self.name, self._children, self.read, self._root.name)
 
     @cached_property
     def _checkout(self) -> Callable[[Path], Checkout]:

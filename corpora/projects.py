@@ -55,6 +55,7 @@ class Projects:
         self._read = read
         self._children = cache(children)
         self._owners = cache(self._find_owners)
+        self._of_folder = cache(self._find_of_folder)
         self._boundaries = cache(self._find_boundaries)
         self._unmarked = cache(self._find_unmarked)
         self._likeness = cache(self._find_likeness)
@@ -63,6 +64,14 @@ class Projects:
         self._licences = cache(self._read_licences)
 
     def find(self, path: str) -> Project:
+        return self._of_folder(path[: path.rfind("/") + 1]) or self._find(path)
+
+    def _find_of_folder(self, folder: str) -> Project | None:
+        """The project of all its files, unless installed packages may share it."""
+        is_shared = any(self._holds_packages(above) or self._owners(above) for above in self._boundaries(folder))
+        return None if is_shared else self._find(folder)
+
+    def _find(self, path: str) -> Project:
         for folder in self._boundaries(path[: path.rfind("/") + 1]):
             if owner := self._owners(folder).get(path[len(folder) :]):
                 return owner

@@ -8,10 +8,10 @@ from apimine.corpora.base import CorpusError, Entry, FileListing, Problem
 from apimine.corpora.checkout import Checkout
 from apimine.corpora.files import as_unicode, read_start, reason, settle, stamp
 from apimine.corpora.ignore import ENVIRONMENT_MARKERS, Ignores, ignores_above
-from apimine.corpora.limits import max_size, too_large
+from apimine.corpora.limits import MAX_FILE, max_size, too_large
 from apimine.corpora.links import LEADS_OUT, VERSION_CONTROL, leaves_project
 from apimine.corpora.projects import describes_project
-from apimine.corpora.scripts import HEAD, script_suffix
+from apimine.corpora.scripts import HEAD, may_be_script, script_suffix
 
 # Jupyter and its language server keep older copies of notebooks and scripts in the last two.
 SKIPPED_FOLDERS = VERSION_CONTROL | {"__pycache__", ".ipynb_checkpoints", ".virtual_documents"}
@@ -25,6 +25,7 @@ class Walk:
     def __init__(self, root: Path, suffixes: tuple[str, ...], skip: frozenset[str]) -> None:
         self.checkouts: list[Checkout] = []
         self.marks: list[str] = []
+        self.children: dict[str, frozenset[str]] = {}  # the names in each folder, by its path inside the root
         self.scripts: dict[str, str] = {}  # the suffix that each script counts as, by its path in the listing
         self._root = root.as_posix().rstrip("/") + "/"
         self._suffixes = tuple(suffix.lower() for suffix in suffixes)
@@ -69,6 +70,8 @@ class Walk:
         if ".git" in children and ignores.checkout:
             self.checkouts.append(ignores.checkout)
         subfolders, prefix = [], folder.rstrip("/") + "/"
+        if "".join(children).isascii():  # other names need escaping
+            self.children[prefix[len(self._root) :]] = frozenset(children)
         for name in sorted(children):
             child, path = children[name], prefix + name
             if child.is_dir(follow_symlinks=False):
@@ -88,11 +91,13 @@ class Walk:
         return None if is_skipped else ignores.enter(folder)
 
     def _is_wanted(self, file: str, ignores: Ignores) -> bool:
+        if not may_be_script(file):
+            return file.lower().endswith(self._suffixes) and not ignores.skips(file)
         if suffix := script_suffix(
             file, self._suffixes, lambda _: b"" if ignores.skips(file) else read_start(file, HEAD)
         ):
             self.scripts[as_unicode(file[len(self._root) :])] = suffix
-        return bool(suffix) or (file.lower().endswith(self._suffixes) and not ignores.skips(file))
+        return bool(suffix)
 
     def _follow(self, link: str, ignores: Ignores) -> None:
         is_folder, target = os.path.isdir(link), Path(os.path.realpath(link))
@@ -116,7 +121,7 @@ class Walk:
             return
         if not stat.S_ISREG(status.st_mode):
             self._report(path, "not a regular file")
-        elif status.st_size > max_size(path):
+        elif status.st_size > MAX_FILE and status.st_size > max_size(path):
             self._report(path, too_large(path))
         elif self._is_new(status):
             self._newest = max(self._newest, status.st_ctime_ns)

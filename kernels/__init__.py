@@ -5,6 +5,7 @@ The imports in this package are relative so that it also runs from a bare checko
 
 from .backend import CPU, Array, Backend
 from .batch import GraphBatch, ListGraph
+from .dense import DenseFeatures
 from .device import DEVICES, DeviceError, agree, choose, run, spots
 from .features import Features, Trace, stack
 from .matrices import estimate_work, shortest_path, weisfeiler_lehman
@@ -17,6 +18,7 @@ __all__ = [
     "DEVICES",
     "Array",
     "Backend",
+    "DenseFeatures",
     "DeviceError",
     "Features",
     "GraphBatch",

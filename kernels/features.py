@@ -33,14 +33,6 @@ class Features:
     levels: Array  # of each column: the WL iteration, or the length of the longest paths that count in it
     trace: Trace | None = None
 
-    @classmethod
-    def from_dense(cls, matrix: Array, backend: Backend) -> "Features":
-        """A column's key is its position."""
-        xp, (rows, columns) = backend.xp, matrix.shape
-        row, offsets = xp.arange(rows * columns) % rows, xp.arange(columns + 1) * rows
-        keys, levels = xp.arange(columns).astype(np.uint64), xp.zeros(columns, np.int32)
-        return cls(backend, rows, row, backend.floats(matrix.T.ravel()), offsets, keys, levels)
-
     @property
     def columns(self) -> int:
         return len(self.keys)

@@ -7,10 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .backend import Array
+from .dense import DenseFeatures
 from .device import agree, spots
 from .features import Features
 from .products import gram
 
+Points: TypeAlias = Features | DenseFeatures
 Matrix: TypeAlias = NDArray[np.float64]
 # From inner products and the squared norms of their rows and columns to similarities between 0 and 1.
 Affinity: TypeAlias = Callable[[Array, Array, Array], Array]
@@ -34,7 +36,7 @@ def cosine(products: Array, rows: Array, columns: Array) -> Array:
     return products / (rows * columns + _TINY) ** 0.5
 
 
-def embed(features: Features, weights: Matrix, dimensions: int, affinity: Affinity = cosine) -> Embedding:
+def embed(features: Points, weights: Matrix, dimensions: int, affinity: Affinity = cosine) -> Embedding:
     """The same as if each point stood there `weight` times. Only the result leaves the features' device."""
     backend, xp = features.backend, features.backend.xp
     landmarks, masses = _sample(weights, max(LANDMARKS, 2 * dimensions))
@@ -66,15 +68,20 @@ def embed(features: Features, weights: Matrix, dimensions: int, affinity: Affini
     return Embedding(values.astype(float), rows.astype(float), landmarks, seen, residual)
 
 
-def is_sound(embedding: Embedding, features_of: Callable[[NDArray[np.int64]], Features], affinity: Affinity) -> bool:
+def is_sound(embedding: Embedding, features_of: Callable[[NDArray[np.int64]], Points], affinity: Affinity) -> bool:
     """Spot-checks an embedding from the GPU. `features_of` computes the features of some points on the CPU."""
     rows, columns = spots(len(embedding.vectors)), embedding.landmarks[spots(len(embedding.landmarks))]
     expected = _affinities(features_of(rows), features_of(columns), affinity)
     return embedding.residual < 1e-3 and bool(np.isfinite(embedding.vectors).all()) and agree(embedding.spots, expected)
 
 
-def _affinities(rows: Features, columns: Features, affinity: Affinity) -> Array:
-    products = gram(rows) if rows is columns else gram(rows, columns)
+def _affinities(rows: Points, columns: Points, affinity: Affinity) -> Array:
+    if isinstance(rows, DenseFeatures) and isinstance(columns, DenseFeatures):
+        products = rows.dot(columns.matrix.T)
+    else:
+        assert isinstance(rows, Features)
+        assert isinstance(columns, Features)
+        products = gram(rows) if rows is columns else gram(rows, columns)
     return affinity(products, rows.squared_norms()[:, None], columns.squared_norms())
 
 

@@ -5,13 +5,14 @@ own, which other projects share and which their edits leave alone.
 """
 
 import marshal
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from apimine.corpora.base import Corpus
-from apimine.corpora.files import digest, tree_stamps
+from apimine.corpora.files import as_unicode, digest, stamp_if_any, tree_stamps
 from apimine.index.files import SourceFiles
 from apimine.index.manifest import Manifest
 from apimine.index.store import Store, content_digest, pack
@@ -51,7 +52,7 @@ class Partition:
             environment = replace(environment, classpath=(), python_path=())
         else:
             environment = replace(environment, python_path=())
-        self.environment = replace(environment, imports=set())
+        self.environment = replace(environment, imports=set(), cached=self._cached)
         self._declarations: dict[File, Any] = {}
         self._unsaved: list[tuple[str, bytes]] = []
 
@@ -120,7 +121,7 @@ class Partition:
 
     def indexed_declarations(self, file: File, content: bytes) -> Any | None:
         """Those that the index read from the file when it had this digest, if they are still there."""
-        _, stored_content, found = self._read(INDEXED, file)
+        _, stored_content, found = self._read(INDEXED, self.key(file))
         return found if stored_content == content else None
 
     def key(self, file: File) -> str:
@@ -132,16 +133,24 @@ class Partition:
             self.store.put(LEARNT, unsaved)
             self.store.close()
 
+    def _cached(self, path: Path, make: Callable[[Path], Any]) -> Any:
+        key, stamp = as_unicode(path), stamp_if_any(str(path))
+        stored_stamp, _, found = self._read(LEARNT, key)
+        if stored_stamp != stamp or found is None:
+            found = make(path)
+            self._unsaved.append((key, pack(marshal.dumps((stamp, b"", found)))))
+        return found
+
     def _current(self, file: File) -> Any | None:
         for shelf in (INDEXED, LEARNT):
-            stamp, content, found = self._read(shelf, file)
+            stamp, content, found = self._read(shelf, self.key(file))
             if found is not None and (
                 stamp == self._sources.entries[file].stamp or content == content_digest(self._sources.raw(file))
             ):
                 return found
         return None
 
-    def _read(self, shelf: str, file: File) -> tuple[str, bytes, Any]:
+    def _read(self, shelf: str, key: str) -> tuple[str, bytes, Any]:
         self.store.keep_open()
-        stored = self.store.get(shelf, self.key(file))
+        stored = self.store.get(shelf, key)
         return marshal.loads(stored) if stored else ("", b"", None)

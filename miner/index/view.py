@@ -46,6 +46,7 @@ class View(SourceFiles):
         self.partitions = [each for each in found if any(self.listings[corpus].entries for corpus in each.own)]
         self._detailed: dict[tuple[File, int, int], tuple[Function, Groum]] = {}  # by file, checksum and offset
         self._detailed_bytes = 0
+        self._overall: Partition | None = None
         self._token = token or os.urandom(16).hex()
         _open[self._token] = _in_use[self._token] = self
         while len(_open) > 2 * len(LANGUAGES):
@@ -72,7 +73,8 @@ class View(SourceFiles):
         for partition in self.partitions:
             if with_files <= set(partition.seen) and partition.environment.classpath == self.environment.classpath:
                 return partition.workspace
-        return Partition(self, [], sorted(with_files), self.environment, self._by_corpus).workspace
+        self._overall = Partition(self, [], sorted(with_files), self.environment, self._by_corpus)
+        return self._overall.workspace
 
     @cached_property
     def provenance(self) -> Callable[[str, str], Provenance]:
@@ -115,7 +117,7 @@ class View(SourceFiles):
 
     def finish(self, files: Sequence[File]) -> list[Problem]:
         """Ends a batch: stores what was learnt, and tells which of its files could not be read."""
-        for partition in self.partitions:
+        for partition in filter(None, (*self.partitions, self._overall)):
             partition.flush()
         self.forget_latest()
         return [Problem(file.path, self.unreadable.pop(file)) for file in files if file in self.unreadable]

@@ -1,6 +1,6 @@
 """What a front end offers to the rest, and what it may ask for."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
@@ -64,6 +64,10 @@ class Sources(Protocol):
         """`Language.declarations` of the file, cached."""
 
 
+def _uncached(path: Path, make: Callable[[Path], Any]) -> Any:
+    return make(path)
+
+
 @dataclass(frozen=True, slots=True)
 class Environment:
     """Where signatures come from, besides the corpora and the tables that ship with apimine."""
@@ -74,6 +78,8 @@ class Environment:
     consulted: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
     # Each namespace in which a workspace has looked for a name, after the namespace of the file that asked.
     imports: set[tuple[str, str]] = field(default_factory=set, compare=False, repr=False)
+    # Gives what a function makes of a file outside the corpora, from a cache if there is one. `marshal` must take it.
+    cached: Callable[[Path, Callable[[Path], Any]], Any] = field(default=_uncached, compare=False, repr=False)
 
 
 class Unit(NamedTuple):

@@ -73,7 +73,7 @@ def _cluster(
         return _Grouping(labels, *scores.centralities(unit, labels, ones), likeness, embedding)
 
     def check(result: _Grouping) -> bool:
-        def on_cpu(some: Indices) -> kernels.Features:
+        def on_cpu(some: Indices) -> kernels.DenseFeatures:
             return weighted.features(batch.take(some), purposes[some], kernels.CPU)
 
         is_finite = bool(np.isfinite(result.centralities + result.typicality).all())
@@ -114,7 +114,7 @@ def _places(usages: Sequence[Usage[Described]]) -> Sample:
 
 
 def spectral_labels(
-    vectors: kernels.Features, files: Indices, model: Model, count: int
+    vectors: kernels.DenseFeatures, files: Indices, model: Model, count: int
 ) -> tuple[spectral.Embedding, Indices]:
     weights = 1 / np.bincount(files)[files]  # each file has one vote, so that one author's habit makes no pattern
     embedding = spectral.embed(vectors, weights, count + 1, model.affinity)

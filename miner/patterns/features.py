@@ -167,11 +167,11 @@ class Weighted:
         rest = np.c_[kernel.scaled_purposes(purposes - self.mean_purpose), np.full(len(purposes), kernel.plain)]
         return backend.xp.concatenate([centred, backend.floats(rest)], axis=1)
 
-    def features(self, batch: kernels.GraphBatch, purposes: Matrix, backend: kernels.Backend) -> kernels.Features:
+    def features(self, batch: kernels.GraphBatch, purposes: Matrix, backend: kernels.Backend) -> kernels.DenseFeatures:
         """Of any usages of the API, given as a batch that is pruned to the vocabulary."""
         xp, found = backend.xp, kernels.stack(kernel_features(batch, backend))
         keys, wanted = backend.to_host(found.keys), self.columns.keys[self.chosen]
         _, own, places = np.intersect1d(keys, wanted, return_indices=True)
         selected, present = found.select_columns(own), xp.zeros((len(batch), len(wanted)), backend.dtype)
         present[selected.row, xp.asarray(places)[selected.column]] = 1
-        return kernels.Features.from_dense(self.vectors(present, purposes, backend), backend)
+        return kernels.DenseFeatures(backend, self.vectors(present, purposes, backend))

@@ -4,7 +4,7 @@ import numpy as np
 
 from apimine import kernels
 from apimine.kernels.counting import SPREAD, mix
-from apimine.kernels.spectral import Matrix
+from apimine.kernels.spectral import Matrix, Points
 from apimine.patterns.graphs import Indices
 
 
@@ -13,24 +13,32 @@ def squash(values: Matrix) -> Matrix:
     return np.tanh(values / 2)
 
 
-def centralities(features: kernels.Features, labels: Indices, sizes: Indices) -> tuple[Matrix, Matrix]:
+def centralities(features: Points, labels: Indices, sizes: Indices) -> tuple[Matrix, Matrix]:
     """The centrality; and the mean similarity to the cluster, over that of an average member.
 
     `sizes` say how many usages each row stands for.
     """
-    # Each graph meets only its own cluster's sum of features, so there is one sum for each cluster and column.
     backend = features.backend
-    cells = backend.xp.asarray(labels)[features.row] * features.columns + features.column
-    count = (int(labels.max()) + 1) * features.columns
-    if count > len(cells):  # most cells are empty
-        distinct, cells = backend.xp.unique(cells, return_inverse=True)
-        count = len(distinct)
-    totals = backend.sum_by(cells, features.scale_rows(sizes).value, count)[cells]
-    similarity = backend.to_host(backend.sum_by(features.row, features.value * totals, len(labels)))
+    similarity = _products_with_own_cluster(features, labels, sizes)
     own = backend.to_host(features.squared_norms())
     members = np.bincount(labels, sizes)[labels]
     average = np.bincount(labels, similarity * sizes)[labels] / members
     return squash((similarity - own) / members), (similarity + 1e-12) / (average + 1e-12)
+
+
+def _products_with_own_cluster(features: Points, labels: Indices, sizes: Indices) -> Matrix:
+    """Of each row with the sum of its cluster's rows."""
+    backend, clusters = features.backend, int(labels.max()) + 1
+    if isinstance(features, kernels.DenseFeatures):
+        sums = features.transposed_dot(np.eye(clusters)[labels] * sizes[:, None])
+        return backend.to_host(features.dot(sums))[np.arange(len(labels)), labels]
+    cells = backend.xp.asarray(labels)[features.row] * features.columns + features.column
+    count = clusters * features.columns
+    if count > len(cells):  # most cells are empty
+        distinct, cells = backend.xp.unique(cells, return_inverse=True)
+        count = len(distinct)
+    totals = backend.sum_by(cells, features.scale_rows(sizes).value, count)[cells]
+    return backend.to_host(backend.sum_by(features.row, features.value * totals, len(labels)))
 
 
 def specificities(batch: kernels.GraphBatch, labels: Indices, sizes: Indices) -> Matrix:

@@ -149,7 +149,10 @@ def test_only_a_few_numbers_for_each_graph_leave_the_gpu(tmp_path, gpu):
 def test_a_failing_gpu_hands_over_to_the_cpu(tmp_path, gpu, monkeypatch, caplog, fault):
     monkeypatch.setattr("apimine.kernels.device.GPU_PAYS_FROM", 0)
     if fault == "spot check":
-        gpu.where = lambda condition, first, second: first * 0
+        monkeypatch.setattr(
+            "apimine.kernels.DenseFeatures.squared_norms",
+            lambda self: (self.matrix * self.matrix).sum(axis=1) * (2 if self.backend.name == "gpu" else 1),
+        )
     else:
         gpu.meter.memory = 2000
     corpus = snippets(tmp_path / "uses.jsonl", {"buffer": 12, "characters": 20, "peek": 5})

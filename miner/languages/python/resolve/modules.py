@@ -17,6 +17,7 @@ from apimine.languages.python.syntax.grammar import parse
 from apimine.languages.python.syntax.terms import kind_of
 
 _INITS = ("__init__.py", "__init__.pyi")
+_stubs: dict[Path, ModuleData] = {}  # typeshed's, which all workspaces of a process share
 
 
 @cache
@@ -39,9 +40,8 @@ def read(path: Path) -> bytes:
         return b""
 
 
-@cache
-def _typeshed_data(path: str) -> ModuleData:
-    return declare_module(parse(read(typeshed() / path)))
+def _declared(path: Path) -> ModuleData:
+    return declare_module(parse(read(path)))
 
 
 def dotted(path: str) -> str:
@@ -59,6 +59,7 @@ class Modules:
         self.sources = sources
         self.python_path = environment.python_path
         self._consulted, self._imports = environment.consulted, environment.imports
+        self._cached = environment.cached
         self._by_file: dict[File, Module] = {}
         self._by_place: dict[tuple[Root, str, bool], Module | None] = {}
         self._by_name: dict[tuple[str, Root | None], Module | None] = {}
@@ -175,7 +176,9 @@ class Modules:
         if isinstance(root, Folder):
             return self.of(self.files[root.corpus, root.prefix + path])
         file = _on_disk(root, path)
-        data = _typeshed_data(path) if root == typeshed() else declare_module(parse(read(self.consult(file))))
+        data = _stubs.get(file) or self._cached(self.consult(file), _declared)
+        if root == typeshed():
+            _stubs[file] = data
         module = Module(name, data, root, path)
         module.is_standard = name.partition(".")[0] in standard_names()
         return module
