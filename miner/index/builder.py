@@ -84,6 +84,7 @@ def _resolve(view: View, batch: list[tuple[File, Row]]) -> _Resolved:
             failure=view.unreadable.get(file, ""),
         )
     view.finish(list(rows))
+    partition.limit_memory(sum(map(view.size, rows)))
     imports = partition.environment.imports.copy()
     partition.environment.imports.clear()
     return _Resolved(rows, writer.buckets(), imports)

@@ -4,6 +4,7 @@ The JDK never depends on a user's code, nor a downloaded corpus on the current p
 own, which other projects share and which their edits leave alone.
 """
 
+import gc
 import marshal
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -21,6 +22,7 @@ from apimine.languages.base import Environment, File, Workspace
 
 # The index writes only the first shelf, so that it can later tell what an edit changed. Queries write the second.
 INDEXED, LEARNT = "indexed declarations", "declarations"
+_WORKSPACE_BYTES = 30_000_000
 
 
 def groups(corpora: Sequence[Corpus]) -> list[tuple[list[int], list[int]]]:
@@ -54,6 +56,7 @@ class Partition:
             environment = replace(environment, python_path=())
         self.environment = replace(environment, imports=set(), cached=self._cached)
         self._declarations: dict[File, Any] = {}
+        self._resolved = 0
         self._unsaved: list[tuple[str, bytes]] = []
 
     @cached_property
@@ -126,6 +129,14 @@ class Partition:
 
     def key(self, file: File) -> str:
         return f"{self.own.index(file.corpus)} {file.path}"
+
+    def limit_memory(self, resolved: int) -> None:
+        """Told the bytes just resolved. A workspace keeps all that it has worked out, so now and then it goes."""
+        self._resolved += resolved
+        if self._resolved > _WORKSPACE_BYTES:
+            self._resolved, self._declarations = 0, {}
+            vars(self).pop("workspace", None)
+            gc.collect()
 
     def flush(self) -> None:
         if "store" in vars(self):
