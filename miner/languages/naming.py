@@ -1,12 +1,11 @@
-"""What the spelling of a name says. Java and Python share these conventions; later stages ask here and never look."""
+"""Naming conventions that Java and Python share, such as that a class's name starts with a capital."""
 
 import re
 from functools import lru_cache
 
 _FIRST_CLASS = re.compile(r"(?:^|\.)(?=_*[A-Z])")
-_SETS_UP = (
-    rb"(?:\.(?:set|add|put|register|configure|enable|disable|apply|update|append|mount)\w*\(|(?:\.\w+|\[.*?\]) *=[^=])"
-)
+_SETTERS = rb"set\w|add|put|register|configure|enable|disable|apply|update|append|mount"
+_SETS_UP = rb"(?:\.(?:%b)\w*\(|(?:\.\w+|\[.*?\]) *=[^=])" % _SETTERS
 
 
 @lru_cache(1 << 14)

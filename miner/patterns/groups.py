@@ -114,7 +114,8 @@ def candidate_of(member: Member, found: Found[Described], is_first: bool = True)
     else:
         preference += choice.DOCUMENTATION if usage.is_documentation else choice.EXAMPLES_FOLDER * known["is_teaching"]
     preference += choice.OWN_PROJECT * found.reader.view.corpora[usage.file.corpus].is_current_project
-    preference += INDIRECT * (described.way.supertype not in ("", found.api.removesuffix(".new")))
+    is_subtype = described.way.kind in ("subtype", "anonymous")
+    preference += INDIRECT * (is_subtype and described.way.owner != found.api.removesuffix(".new"))
     return Candidate(usage, known, preference)
 
 

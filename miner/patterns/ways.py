@@ -19,9 +19,11 @@ def shares(usages: Iterable[Usage[Described]]) -> Counter[str]:
     """The uses of each way. Where a class is subclassed, those of its subclasses' objects are owed to that."""
     found = list(usages)
     kinds, counts = {usage.description.way.kind for usage in found}, Counter[str]()
+    bases = {usage.description.way.owner for usage in found if usage.description.way.kind == "subtype"}
     for usage in found:
         way = usage.description.way
-        owed = "subtype" if way.is_on_subtype and "subtype" in kinds else _whole(way, kinds) or way.kind
+        is_on_subtype = bool(bases) and way.is_own_type and way.owner not in bases
+        owed = "subtype" if is_on_subtype else _whole(way, kinds) or way.kind
         counts[owed] += len(usage.offsets)
     return counts
 

@@ -96,8 +96,8 @@ class Way(NamedTuple):
     # The ways that it is part of, if the API is used in them. What a subclass calls on itself is part of the subclass,
     # and `super.read()` of the override that holds it.
     part_of: tuple[form.UseKind, ...] = ()
-    is_on_subtype: bool = False  # the object is of one of the project's own subclasses
-    supertype: str = ""  # as written in a subtype, which may be a use of that one's own supertype too
+    is_own_type: bool = False  # the object's class is the mined project's
+    owner: str = ""  # that class; or the supertype as a subtype writes it, which may lie below the API
     form: frozenset[str] = frozenset()  # of an annotation: what it stands on and with, and the elements that it sets
 
 
@@ -115,14 +115,14 @@ def way_of(occurrence: Occurrence) -> Way:
         ]
         return Way(kind, form=frozenset([site_of(node), *marks, *(f"{each}=" for each in first.keywords)]))
     if kind in ("subtype", "anonymous"):
-        return Way(kind, supertype=first.target.owner)
+        return Way(kind, owner=first.target.owner)
     receiver = first.receiver
     is_inherited = first.is_on_base or (isinstance(receiver, form.Read) and receiver.variable.kind == "this")
     is_own_type = bool(receiver and receiver.type and receiver.type.origin == "project")
     wholes: tuple[form.UseKind, ...] = ("subtype", "anonymous")
     if occurrence.function.name == first.target.name:
         wholes += ("override",)
-    return Way(kind, wholes if is_inherited else (), is_own_type and first.target.origin != "project")
+    return Way(kind, wholes if is_inherited else (), is_own_type, first.target.owner)
 
 
 def _way(node: Node) -> str:

@@ -34,6 +34,13 @@ def test_each_way_has_patterns_of_its_own_and_the_commonest_leads(tmp_path):
     ]
 
 
+def test_calls_on_a_projects_own_implementations_let_the_implementation_lead(tmp_path):
+    job = "class Job implements Runnable { public void run() { System.gc(); } }"
+    callers = [f"class C{n} {{ void f{n}(Job job) {{ job.run(); }} }}" for n in range(3)]
+    answer = mine(tmp_path, "java.lang.Runnable", "java", job, *callers)
+    assert answer.patterns[0].title == "`Job`, an implementation overriding `run`"
+
+
 def test_a_set_number_of_patterns_leaves_no_way_out(tmp_path):
     answer = mine(tmp_path, "threading.Lock", "python", LOCKS, patterns=1)
     assert ([pattern.size for pattern in answer.patterns], answer.uncommon) == ([3], ())
