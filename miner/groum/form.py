@@ -51,6 +51,7 @@ class Target:
     kind: UseKind = "call"
     is_abstract: bool = False  # of an override: a subtype cannot do without it
     is_remark: bool = False  # an annotation that only speaks to the compiler, as `@Override` does
+    argument_types: tuple[str, ...] | None = None  # only if the overload is unknown; an unknown type is empty
 
     @property
     def api(self) -> str:

@@ -81,6 +81,7 @@ def _resolve(view: View, batch: list[tuple[File, Row]]) -> _Resolved:
             position=position,
             functions=sum(not function.is_declaration for function in unit.functions),
             skipped=unit.skipped,
+            lost_lines=unit.lost_lines,
             failure=view.unreadable.get(file, ""),
         )
     view.finish(list(rows))

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from apimine.corpora.base import Problem
 from apimine.index.builder import fill
 from apimine.index.executor import Executor
+from apimine.index.losses import Losses
 from apimine.index.manifest import LostChunkError, Manifest
 from apimine.index.query import Use
 from apimine.index.records import name_keys, records_in
@@ -18,7 +19,6 @@ from apimine.index.view import Positions, View
 from apimine.languages.base import File
 from apimine.plural import counted
 
-_NAMED_FILES = 3
 _OPEN_CHUNKS = 8  # edits scatter a few files over chunks of their own
 
 FileUses = list[tuple[Use, list[int]]]  # each with its offsets
@@ -36,15 +36,12 @@ class Tally:
 
     files: int = 0
     functions: int = 0
-    skipped: int = 0
-    skipped_in: list[str] = field(default_factory=list)  # the paths of those functions' files
+    losses: Losses = field(default_factory=Losses)
     problems: list[Problem] = field(default_factory=list)
 
     def notes(self) -> list[str]:
         read = f"read {counted(self.functions, 'function')} in {counted(self.files, 'file')}"
-        named, more = ", ".join(self.skipped_in[:_NAMED_FILES]), len(self.skipped_in) - _NAMED_FILES
-        where = f" in {named}" * bool(named) + f" and {more:,} more" * (more > 0)
-        return [*problem_notes(self.problems), f"{read}; skipped {counted(self.skipped, 'function')}{where}"]
+        return [*problem_notes(self.problems), f"{read}; {self.losses.note() or 'skipped 0 functions'}"]
 
 
 class FileCalls(NamedTuple):
@@ -83,8 +80,7 @@ def indexed_uses(
             continue
         tally.files += not file.is_page
         tally.functions += row.functions
-        tally.skipped += row.skipped
-        tally.skipped_in += [file.path] * bool(row.skipped)
+        tally.losses.add(file.path, row.skipped, row.lost_lines)
         yield file, uses
 
 

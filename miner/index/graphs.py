@@ -12,10 +12,10 @@ from apimine.groum.builder import build
 from apimine.groum.export import to_networkx
 from apimine.groum.form import Function
 from apimine.index.executor import lazy_collection
+from apimine.index.losses import Losses
 from apimine.index.scope import Scope, problem_notes
 from apimine.index.view import Positions, View, deep_recursion
 from apimine.languages.base import File, Unit
-from apimine.plural import counted
 
 
 class _Placed(NamedTuple):
@@ -30,7 +30,7 @@ def graphs(scope: Scope) -> "Iterator[nx.MultiDiGraph[int]]":
     for view in scope.views():
         for file in filter(scope.wants, view.files):
             with lazy_collection():  # but not while the caller runs
-                found = [graph for graph in map(_graph, _functions(view, file)[0]) if graph is not None]
+                found = [graph for graph in map(_graph, _functions(view, file, Losses())) if graph is not None]
             yield from found
         problems += view.finish(view.files)
     for note in problem_notes(problems):
@@ -44,19 +44,17 @@ def graph_of(place: str) -> "nx.MultiDiGraph[int]":
         raise ApimineError(f"{path} is a folder; name a file")
     os.stat(path)  # raises what is wrong with the file, which opening a corpus would word as a corpus's fault
     scope = Scope((path,))
-    problems, skipped = scope.problems(), 0
+    problems, losses = scope.problems(), Losses()
     found: list[_Placed] = []
     for view in scope.views():
         for file in view.files:
-            functions, lost = _functions(view, file)
-            found += functions
-            skipped += lost
+            found += _functions(view, file, losses)
         problems += view.finish(view.files)
     if which.isdecimal():
         chosen = [placed for placed in found if int(which) in placed.lines][-1:]
     else:
         chosen = [placed for placed in found if which in ("", placed.function.name)]
-    unread = f"skipped {counted(skipped, 'function')} with a syntax error or nesting past the limit" * (skipped > 0)
+    unread = losses.note()
     if not found:
         reason = problems[0].reason if problems else unread or "it holds no Java or Python function"
         raise ApimineError(f"{path}: {reason}")
@@ -69,8 +67,8 @@ def graph_of(place: str) -> "nx.MultiDiGraph[int]":
     return graph
 
 
-def _functions(view: View, file: File) -> tuple[list[_Placed], int]:
-    """A file's functions in order, and how many more were skipped."""
+def _functions(view: View, file: File, losses: Losses) -> list[_Placed]:
+    """A file's functions in order. Those that are skipped go to `losses`."""
     code, unit = view.text(file), Unit([], 0)
     with view.attempt(file), deep_recursion():
         unit = view.partition(file).workspace.analyse(file)
@@ -81,7 +79,8 @@ def _functions(view: View, file: File) -> tuple[list[_Placed], int]:
         first = positions.at(function.start)[0]
         last = first + code.count(b"\n", function.start, function.end)
         placed.append(_Placed(function, file.path, range(first, last + 1)))
-    return placed, unit.skipped
+    losses.add(file.path, unit.skipped, unit.lost_lines)
+    return placed
 
 
 def _graph(placed: _Placed) -> "nx.MultiDiGraph[int] | None":

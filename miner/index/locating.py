@@ -11,6 +11,7 @@ from apimine.index import scanning
 from apimine.index.builder import fill
 from apimine.index.executor import Executor
 from apimine.index.invalidation import refresh
+from apimine.index.losses import Losses
 from apimine.index.manifest import LostChunkError, Manifest
 from apimine.index.memo import Memo
 from apimine.index.partition import Partition
@@ -34,7 +35,7 @@ class Located:
     places: dict[File, list[int]] = field(default_factory=dict)  # the offsets, in order
     namesakes: Counter[str] = field(default_factory=Counter)  # uses of the same name that the query does not reach
     problems: list[Problem] = field(default_factory=list)
-    skipped: int = 0
+    losses: Losses = field(default_factory=Losses)
     visited: set[File] = field(default_factory=set)  # the files that the visitor has seen
     results: list[Any] = field(default_factory=list)  # the visitor's
 
@@ -124,7 +125,7 @@ def _add_scanned(located: Located, scanned: Scanned) -> None:
     for use, places in by_use.items():
         located.add(use, list(places.items()))
     located.problems += scanned.problems
-    located.skipped += scanned.skipped
+    located.losses += scanned.losses
 
 
 def _add_indexed(view: View, partition: Partition, files: list[File], found: list[Located], executor: Executor) -> None:
@@ -137,7 +138,7 @@ def _add_indexed(view: View, partition: Partition, files: list[File], found: lis
     for located, uses in zip(found, recorded, strict=True):
         for use, places in uses:
             located.add(use, places)
-    damaged = [file for file in files if (row := manifest.rows[file]).failure or row.skipped]
+    damaged = [file for file in files if (row := manifest.rows[file]).failure or row.lost_lines]
     for located in found if len(found) <= _MANY_APIS else ():
         # The index says only that such a file lost something. A scan tells whether that bears on this API.
         scanned, _ = scanning.scan(view, located.matcher, scanning.by_name(located.matcher, damaged), executor, None)

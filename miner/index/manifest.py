@@ -24,6 +24,7 @@ class Row(NamedTuple):
     functions: int = 0
     skipped: int = 0
     failure: str = ""
+    lost_lines: tuple[int, ...] = ()
 
 
 class LostChunkError(Exception):

@@ -191,11 +191,11 @@ class Matcher:
             return self._first((target.owner,), ".new")
         if target.name != self.query.member and target.api not in self.declared:
             return None
-        if not self._has_parameters(call):
+        if (fits := self._has_parameters(call)) is False:
             return None
         supertypes = () if target.kind == "anonymous" else target.supertypes  # constructors are not inherited
         found = self._first((target.owner, *supertypes), "." + target.name)
-        return found or (UNRESOLVED if self._may_be(call) else None)
+        return (found if fits else None) or (UNRESOLVED if found or self._may_be(call) else None)
 
     def is_in_doubt(self, call: Use) -> bool:
         """Whether an unresolved call counts as left out, in a file whose imports are all there."""
@@ -222,10 +222,16 @@ class Matcher:
         # Any unknown class may extend another unknown one; of a known class, only one named after it is likely to.
         return not self.declared or target.owner.endswith(self.query.owner.rpartition(".")[2])
 
-    def _has_parameters(self, call: Use) -> bool:
-        wanted, actual = self.query.parameters, call.target.parameters
+    def _has_parameters(self, call: Use) -> bool | None:
+        """None if that turns on an argument of unknown type."""
+        wanted, actual, given = self.query.parameters, call.target.parameters, call.target.argument_types
         if wanted is None:
             return True
+        if given is not None and call.target.origin != "unknown":
+            # Arguments of exactly the parameters' types pick that overload, whichever others there are.
+            pairs = zip(given, wanted, strict=False)
+            is_like = len(given) == len(wanted) and all(not type or ends_with(type, name) for type, name in pairs)
+            return is_like and (all(given) or None)
         if actual is None:
             return call.target.origin == "unknown" and call.arguments == len(wanted)
         return len(actual) == len(wanted) and all(map(ends_with, actual, wanted))

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from apimine.corpora.base import Problem
 from apimine.groum.form import Function
 from apimine.index.executor import Executor, batched
+from apimine.index.losses import Losses
 from apimine.index.partition import Partition
 from apimine.index.query import Matcher, Use, use_of
 from apimine.index.view import View
@@ -26,7 +27,7 @@ Visitor = Callable[[View, Iterable[tuple[File, list[Function]]]], Any]
 class Scanned:
     uses: list[tuple[Use, File, int]] = field(default_factory=list)  # of the API and its namesakes, with offsets
     problems: list[Problem] = field(default_factory=list)
-    skipped: int = 0
+    losses: Losses = field(default_factory=Losses)
 
 
 class Plan(NamedTuple):
@@ -106,7 +107,7 @@ def scan(
     for scanned, result in executor.map(f"Searching {view.language} files", task, batches):
         total.uses += scanned.uses
         total.problems += scanned.problems
-        total.skipped += scanned.skipped
+        total.losses += scanned.losses
         visited.append(result)
     return total, visited if visit else []
 
@@ -122,7 +123,7 @@ def _scan(view: View, matcher: Matcher, plan: Plan, visit: Visitor | None, files
                     workspace = view.partition(file).workspace
                     unit = workspace.analyse(file, plan.names, apis=matcher.names, providers=plan.providers)
                     functions = unit.functions + workspace.doc_code(file, plan.words)
-                    scanned.skipped += unit.skipped
+                    scanned.losses.add(file.path, unit.skipped, unit.lost_lines)
                 scanned.uses += [
                     (use_of(call), file, function.in_file(call.at))
                     for function in functions

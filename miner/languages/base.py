@@ -1,6 +1,6 @@
 """What a front end offers to the rest, and what it may ask for."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
@@ -87,6 +87,16 @@ class Unit(NamedTuple):
 
     functions: list[Function]
     skipped: int  # functions lost to a syntax error or to nesting past the limit
+    lost_lines: tuple[int, ...] = ()  # where those errors are, and any expression that the parser rejects
+
+
+def lines_at(code: bytes, offsets: Iterable[int]) -> tuple[int, ...]:
+    """The numbers of the lines that hold the offsets, each once."""
+    lines, line, counted = [], 1, 0
+    for offset in sorted(offsets):
+        line, counted = line + code.count(b"\n", counted, offset), offset
+        lines.append(line)
+    return tuple(dict.fromkeys(lines))
 
 
 class Declared(NamedTuple):

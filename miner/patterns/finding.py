@@ -7,13 +7,13 @@ from typing import Any, Generic, NamedTuple, Self
 from apimine.errors import AmbiguousQueryError, NoUsesError
 from apimine.index.executor import Executor
 from apimine.index.locating import Located
+from apimine.index.losses import Losses
 from apimine.index.query import UNRESOLVED, Matcher, Query, ends_with
 from apimine.index.scope import Scope, problem_notes
 from apimine.index.uses import Describe, Description, Findings, Usage, UseReader, find_usages
 from apimine.index.view import View
 from apimine.languages import LANGUAGES
 from apimine.patterns.hints import why_none
-from apimine.plural import counted
 
 
 @dataclass
@@ -63,8 +63,8 @@ def find(
     for reader in list(filter(_is_built_in, knowing)) or knowing or readers:
         located, findings = find_usages(reader.view, reader.matcher, describe, scope.wants, executor)
         notes += problem_notes(located.problems)
-        if skipped := located.skipped + findings.skipped:
-            notes.append(f"skipped {counted(skipped, 'function')} with a syntax error or nesting past the limit")
+        if skipped := (located.losses + Losses(findings.skipped)).note():
+            notes.append(skipped)
         results.append(_Result(reader, located, findings))
     api, (reader, located, findings) = _choose(query, results, scope, executor)
     return Found.of(api, reader, findings, located.namesakes[UNRESOLVED])

@@ -27,9 +27,10 @@ def why_none(
     query, declared = reader.matcher.query, reader.matcher.declared
     namesakes = located.namesakes.copy()
     if unresolved := namesakes.pop(UNRESOLVED, 0):
+        part = "a receiver or an argument" if query.parameters else "a receiver"
         verb = "has" if unresolved == 1 else "have"
         yield (
-            f"{counted(unresolved, 'call')} named `{query.member}` {verb} a receiver of unknown type; "
+            f"{counted(unresolved, 'call')} named `{query.member}` {verb} {part} of unknown type; "
             "`--include-unresolved` takes them too."
         )
     if internal := findings.internal.total():

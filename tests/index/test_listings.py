@@ -49,4 +49,7 @@ def test_index_reports_what_it_did(corpus, tmp_path):
 
 def test_the_file_of_a_skipped_function_is_named(tmp_path):
     deep = "class D { int f() { return " + "(" * 20_000 + "1" + ")" * 20_000 + "; } }"
-    assert "skipped 1 function in D.java\n" in run("calls", "-c", write(tmp_path, {"D.java": deep}))[2]
+    assert (
+        "skipped 1 function with a syntax error or nesting past the limit, at D.java:1\n"
+        in run("calls", "-c", write(tmp_path, {"D.java": deep}))[2]
+    )

@@ -49,13 +49,13 @@ def test_a_format_is_no_assignment_and_an_unpacked_list_no_element():
 @pytest.mark.parametrize(
     ("line", "lost"),
     [
-        ("x: Box[int][str] = len(a)", ["Box[int][str]"]),
-        ("def g(b: Box[é][1], c=len(a), *, d: Box[int] + 1): pass", ["Box[é][1]", "Box[int] + 1"]),
+        ("x: Box[int][str] = len(a)", ["Box"]),
+        ("def g(b: Box[é][1], c=len(a), *, d: Box[int] + 1): pass", ["Box", "Box"]),
     ],
 )
 def test_other_valid_code_loses_one_expression(line, lost):
     code = f"def f(a):\n    {line}\n    abs(a)\n".encode()
-    assert parse_noting_losses(code)[1] == [code.index(text.encode()) for text in lost]
+    assert [code[start:end].decode() for start, end in parse_noting_losses(code)[1]] == lost
     assert apis(code) == ["builtins.len", "builtins.abs"]
 
 

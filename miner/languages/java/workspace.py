@@ -22,6 +22,7 @@ from apimine.languages.java.resolve.snippets import SnippetScope, parse_snippet
 from apimine.languages.java.syntax import grammar as g
 from apimine.languages.java.syntax.declarations import file_record
 from apimine.languages.java.syntax.headers import PRIVATE, PROTECTED, PUBLIC
+from apimine.languages.java.syntax.lombok import is_logger
 from apimine.languages.java.syntax.outline import declarations_tree
 
 _REVISIONS = 3  # a better guess at one class can show the next one up as wrong
@@ -210,7 +211,11 @@ class JavaWorkspace:
         finder = self._finder(apis, known, fresh)
         if file is None:
             # Reading every class of every jar would take longer than resolving the corpus.
-            found = finder.among(jdk_classes_naming(name for name in known.classes if name.rpartition(".")[2] in fresh))
+            names = [name for name in known.classes | apis if name.rpartition(".")[2] in fresh]
+            # What Lombok generates stands in no file's text: the field `log`, and a builder in its outer class.
+            outers = [cls.outer for name in names for cls in self._classes(name) if cls.outer and cls.root is not JDK]
+            found = finder.among([*jdk_classes_naming(known.classes.intersection(names)), *outers])
+            found = found._replace(words=found.words | ({"log"} if any(map(is_logger, names)) else set()))
             return found._replace(is_everywhere=True) if self._has_classpath else found
         if file.is_snippet or not contains(self._sources.text(file), finder.names):
             return Providers()

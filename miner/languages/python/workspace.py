@@ -19,7 +19,7 @@ from apimine.languages.python.resolve.lookup import Lookup
 from apimine.languages.python.resolve.modules import Modules
 from apimine.languages.python.resolve.spelling import Spelling
 from apimine.languages.python.resolve.targets import Targets
-from apimine.languages.python.syntax.grammar import parse
+from apimine.languages.python.syntax.grammar import parse, parse_noting_losses
 
 _RECENT_BYTES = 2_000_000  # of source whose trees are kept
 
@@ -57,7 +57,8 @@ class PythonWorkspace:
             places = near_providers(code, providers)
         if places == []:
             return Unit([], 0)
-        return self._analyse(file, code, parse(code), places, detailed)
+        root, lost = parse_noting_losses(code)
+        return self._analyse(file, code, root, places, detailed, lost)
 
     def around(self, file: File, offsets: Sequence[int], *, detailed: bool) -> list[Function]:
         code = self._sources.text(file)
@@ -78,13 +79,23 @@ class PythonWorkspace:
             return []
         return list(self._doc_code.functions(file, self._sources.text(file), words, offsets, detailed))
 
-    def _analyse(self, file: File, code: bytes, root: Node, places: list[int] | None, detailed: bool) -> Unit:
+    def _analyse(
+        self,
+        file: File,
+        code: bytes,
+        root: Node,
+        places: list[int] | None,
+        detailed: bool,
+        lost: Sequence[tuple[int, int]] = (),
+    ) -> Unit:
         project = (file.corpus, file.project)
         if project not in self._targets:
             self._targets[project] = Targets(self._inference, self._spelling, file)
         # Whole corpora are analysed after they are indexed, and then their declarations are stored.
         module = self._inference.modules.of(file, None if places is None else root)
-        return Analysis(Context(code, module, self._inference, self._targets[project], detailed), root, places).run()
+        return Analysis(
+            Context(code, module, self._inference, self._targets[project], detailed), root, places, lost
+        ).run()
 
     def lookup(self, name: str) -> list[Declared]:
         return self._lookup.find(name)

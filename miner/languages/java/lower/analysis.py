@@ -9,7 +9,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from apimine.groum.form import Function, Heading, Mention, Variable
-from apimine.languages.base import Unit
+from apimine.languages.base import Unit, lines_at
 from apimine.languages.java.lower import attached, bodies, calls, declaration, expressions, names, statements
 from apimine.languages.java.lower.bodies import Code, has_code, heading_of, member_code
 from apimine.languages.java.lower.context import Choices, Context, Rules, type_of
@@ -20,7 +20,7 @@ from apimine.languages.java.syntax import grammar as g
 from apimine.languages.java.syntax.declarations import IMPLICIT
 from apimine.languages.java.syntax.grammar import optional, required, text
 from apimine.languages.java.syntax.headers import FINAL
-from apimine.languages.java.syntax.outline import Outline, outline
+from apimine.languages.java.syntax.outline import Outline, first_errors, outline
 from apimine.languages.java.syntax.partial import excerpt
 from apimine.languages.naming import is_set_up_outside
 
@@ -132,7 +132,7 @@ class FileAnalysis:
         self._bodies: dict[ClassInfo, list[Node]] = {}
         self._pending: list[tuple[ClassInfo, Node, int, Callable[[Context], Code]]] = []
         self._declarations: list[_Declaration] = []
-        self._skipped = 0
+        self._skipped: list[tuple[int, int]] = []  # the spans of the functions that are lost
         self._hollow: list[int] = []  # the starts of the blocks that were not parsed
 
     def of_file(self) -> Unit:
@@ -161,14 +161,16 @@ class FileAnalysis:
         """Whether a tree of only parts of the file may lack something of the declaration."""
         return wanted.is_whole or any(_any_between(self._hollow, *member.byte_range) for member in wanted.members)
 
-    def _plan(self, tree: Outline) -> int:
-        """Finds the functions to lower. Returns how many more were wanted, but have a block that was not parsed."""
+    def _plan(self, tree: Outline) -> list[tuple[int, int]]:
+        """Finds the functions to lower. Returns the spans of wanted ones with a block that was not parsed."""
         root, hollow = tree
-        self._pending, self._declarations, self._skipped = [], [], 0
+        self._pending, self._declarations, self._skipped = [], [], []
         self._file(root)
         self._hollow, wanted = list(hollow), self._pending
         self._pending = [item for item in wanted if not _any_between(self._hollow, item[1].start_byte, item[2])]
-        return len(wanted) - len(self._pending)
+        return [
+            (first.start_byte, end) for _, first, end, _ in wanted if _any_between(self._hollow, first.start_byte, end)
+        ]
 
     def of_tree(self, root: Node) -> Unit:
         self._file(root)
@@ -180,14 +182,15 @@ class FileAnalysis:
             try:
                 lowered[first] = self._function(cls, first, end, lower)
             except RecursionError:
-                self._skipped += 1
+                self._skipped.append((first.start_byte, end))
         functions = [each for node, each in lowered.items() if each.calls or node.kind_id not in g.FIELDS]
         for wanted in self._declarations:
             try:
                 functions += filter(None, [self._declaration(wanted, lowered)])
             except RecursionError:
-                self._skipped += 1
-        return Unit(sorted(functions, key=lambda function: function.start), self._skipped)
+                self._skipped.append((wanted.node or wanted.members[0]).byte_range)
+        lines = lines_at(self._code, first_errors(self._code, self._skipped))
+        return Unit(sorted(functions, key=lambda function: function.start), len(self._skipped), lines)
 
     def _declaration(self, wanted: _Declaration, lowered: dict[Node, Function]) -> Function | None:
         cls, node, members, is_whole = wanted
@@ -222,7 +225,7 @@ class FileAnalysis:
                 loose.append(node)
         self._declare(implicit, None, [node for node in nodes if node.kind_id == g.METHOD])
         script = [node for node in loose if self._is_tolerant or not node.has_error]
-        self._skipped += len(script) < len(loose)
+        self._skipped += [node.byte_range for node in loose if node.has_error and not self._is_tolerant][:1]
         if script and self._is_wanted(script[0].start_byte, script[-1].end_byte):
             self._pending.append((implicit, script[0], script[-1].end_byte, partial(_script, nodes=script)))
 
@@ -241,7 +244,7 @@ class FileAnalysis:
             elif nested := cls.own_class(text(required(node, g.NAME), self._code)):
                 self._class(nested, node)
             else:  # nested past the limit
-                self._skipped += 1
+                self._skipped.append(node.byte_range)
 
     def _declare(self, cls: ClassInfo, node: Node | None, members: list[Node]) -> None:
         """The uses attached to a member are described by that member alone, but an example can show the whole class."""
@@ -269,10 +272,10 @@ class FileAnalysis:
         if node.kind_id == g.ERROR and self._is_tolerant:
             self._pending.append((cls, node, end, partial(_script, nodes=[node])))
         elif node.kind_id == g.ERROR:
-            self._skipped += b"(" in self._code[start:end]
+            self._skipped += [(start, end)] * (b"(" in self._code[start:end])
         elif has_code(node, self._code):
             if node.has_error and not self._is_tolerant:
-                self._skipped += 1
+                self._skipped.append((start, end))
             else:
                 self._pending.append((cls, node, end, partial(member_code, node=node)))
 

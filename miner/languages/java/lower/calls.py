@@ -164,6 +164,9 @@ def _kept(receiver: Expression | None) -> Expression | None:
 
 
 def _record(cx: Context, node: Node, at: int, target: Target, receiver: Expression | None, applied: Applied) -> Call:
+    if target.parameters is None and target.owner:
+        types = [argument.type.name if argument.type else "" for argument in applied.arguments]
+        target = replace(target, argument_types=tuple(types))
     call = Call(node.start_byte, node.end_byte, applied.type, target, at, receiver, applied.arguments)
     if cx.detailed:
         call.expected = applied.expected

@@ -59,6 +59,11 @@ class _Field(NamedTuple):
     has_value: bool = False
 
 
+def is_logger(name: str) -> bool:
+    """Whether the field `log` that Lombok generates can be of a class whose qualified name ends in this one."""
+    return any(f".{logger.replace('/', '.')}".endswith(f".{name}") for logger in _LOGGERS.values())
+
+
 def annotation_names(imports: list[str]) -> dict[str, str]:
     """Each spelling that a file with these imports can give one of Lombok's annotations, with its simple name."""
     explicit = {line.rpartition(".")[2] for line in imports}

@@ -56,6 +56,18 @@ def declarations_tree(code: bytes) -> Node:
     return last[1] if last and last[0] == code else outline(code, ()).root
 
 
+def first_errors(code: bytes, spans: Sequence[tuple[int, int]]) -> list[int]:
+    """For each span, the offset of the first syntax error in it; its start if it has none."""
+    errors, pending = [], [parse(code)] if spans else []
+    while pending:
+        node = pending.pop()
+        inner = [child for child in node.children if child.has_error]
+        errors += [node.start_byte] if node.has_error and not inner else []
+        pending += reversed(inner)
+    errors.append(len(code) + 1)
+    return [at if (at := errors[bisect_left(errors, start)]) <= end else start for start, end in spans]
+
+
 def _whole(code: bytes) -> Outline:
     root = parse(code)
     if root.has_error and (bare := _partial(code, ())):

@@ -3,14 +3,13 @@
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from tree_sitter import Node
 
 from apimine.groum.form import Call, Expression, Function, Heading, Span, Statement, WrittenParameter
-from apimine.languages.base import Unit
+from apimine.languages.base import Unit, lines_at
 from apimine.languages.naming import is_set_up_outside
 from apimine.languages.python.lower import declaration
 from apimine.languages.python.lower.frames import Context, Frame, variables_in
@@ -27,12 +26,14 @@ from apimine.languages.python.syntax.declarations import (
 from apimine.languages.python.syntax.grammar import field, parts, text
 
 _Result = TypeVar("_Result")
+_Scope = TypeVar("_Scope", bound=Scope)
 
 _FIELD_MAKERS = ("dataclasses", "builtins.property", "functools.cached_property")
 
 
 class Analysis:
-    def __init__(self, context: Context, root: Node, places: list[int] | None) -> None:
+    def __init__(self, context: Context, root: Node, places: list[int] | None, lost: Sequence[Span] = ()) -> None:
+        """`lost` has the spans of the expressions that the parser left out."""
         self._context = context
         self._root = root
         self._places = places
@@ -40,7 +41,8 @@ class Analysis:
         self._classes: dict[Node, Class] = {}
         self._blocks: dict[Scope, Node] = {}  # the bodies of those classes
         self._defined: dict[Scope, Counter[str]] = {}
-        self._skipped = 0
+        self._skipped: list[int] = []  # for each function that is lost, the offset of its error
+        self._lost = lost
         self._assignments: dict[Node, dict[str, list[tuple[object, Node | None]]]] = {}
 
     def run(self) -> Unit:
@@ -55,28 +57,29 @@ class Analysis:
                 outer, is_class = declaration.outermost(node), node.type == "class_definition"
                 if not self._is_wanted(outer.byte_range):
                     continue
-                if is_class and (cls := self._attempt(partial(self._class, node, scope))):
+                if is_class and (cls := self._attempt(self._class, node, scope)):
                     pending.append((field(node, "body"), cls))
-                    declarations.append(self._attempt(partial(self._class_declaration, outer, cls)))
+                    declarations.append(self._attempt(self._class_declaration, outer, cls))
                 elif not is_class:
                     # A parameter's annotation can be what brings a class into a function.
                     if self._is_wanted((declaration.head(outer)[1], node.end_byte)):
                         self.function(node, scope)
                     is_member = type(scope) is Class and outer.parent == block
                     if not is_member and self._is_wanted(declaration.head(outer)):
-                        declarations.append(self._attempt(partial(self._function_declaration, outer, scope)))
+                        declarations.append(self._attempt(self._function_declaration, outer, scope))
         functions = [each for each in self._lowered.values() if each and (each.calls or each.name[0] != "<")]
         functions += [each for each in declarations if each and each.calls]
-        return Unit(sorted(functions, key=lambda function: function.start), self._skipped)
+        lines = lines_at(self._context.code, self._skipped + [span[0] for span in self._lost if self._is_wanted(span)])
+        return Unit(sorted(functions, key=lambda function: function.start), len(self._skipped), lines)
 
     def function(self, definition: Node, scope: Scope) -> Function | None:
         if definition not in self._lowered:
-            self._lowered[definition] = self._attempt(partial(self._function, definition, scope))
+            self._lowered[definition] = self._attempt(self._function, definition, scope)
         return self._lowered[definition]
 
     def script(self, block: Node, scope: Scope) -> Function | None:
         if block not in self._lowered:
-            self._lowered[block] = self._attempt(partial(self._script, block, scope))
+            self._lowered[block] = self._attempt(self._script, block, scope)
         return self._lowered[block]
 
     def inner_class(self, definition: Node, scope: Scope) -> Function | None:
@@ -96,11 +99,11 @@ class Analysis:
         head = declaration.head(declaration.outermost(definition))
         return self._count(head) + self._count(field(definition, "body").byte_range)
 
-    def _attempt(self, step: Callable[[], _Result]) -> _Result | None:
+    def _attempt(self, step: Callable[[Node, _Scope], _Result], node: Node, scope: _Scope) -> _Result | None:
         try:
-            return step()
+            return step(node, scope)
         except (SyntaxError, RecursionError):
-            self._skipped += 1
+            self._skipped.append(grammar.first_error(node))
             return None
 
     def _class(self, node: Node, scope: Scope) -> Class:
@@ -162,14 +165,14 @@ class Analysis:
         lowering = Statements(self._context, Frame(scope, "script" if is_module else "class"))
         lowering.is_script = True
         body: list[Statement] = []
-        is_damaged = block.is_error
+        damaged = [block] * block.is_error
         for node in block.named_children:
             if node.has_error and grammar.is_broken(node, with_bodies=False):
                 # A broken function is counted when its turn comes.
-                is_damaged |= node.type != "function_definition"
+                damaged += [node] * (node.type != "function_definition")
             elif not node.is_extra and (not block.is_error or node.type.endswith(("_statement", "_definition"))):
                 body.append(lowering.statement(node))
-        self._skipped += is_damaged
+        self._skipped += map(grammar.first_error, damaged[:1])
         function = Function("<module>" if is_module else "<class>", "", block.start_byte, block.end_byte, [], body, [])
         if self._context.is_detailed and block.parent and not is_module:
             function.heading = _heading(block.parent, lowering, scope)

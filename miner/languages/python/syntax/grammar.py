@@ -39,8 +39,8 @@ def parse(code: bytes) -> Node:
     return parse_noting_losses(code)[0]
 
 
-def parse_noting_losses(code: bytes) -> tuple[Node, list[int]]:
-    """The tree, and the offsets of the valid expressions that it lacks because the grammar rejects them.
+def parse_noting_losses(code: bytes) -> tuple[Node, list[tuple[int, int]]]:
+    """The tree, and the spans of the valid expressions that it lacks because the grammar rejects them.
 
     Text that the grammar would misread is first rewritten at the same length, so a node's text may differ from `code`.
     """
@@ -156,6 +156,13 @@ def errors_in(node: Node, *, with_bodies: bool = True) -> Iterator[Node]:
         elif node.has_error and node.type != "type_parameter":
             body = None if with_bodies or node.type not in DEFINITIONS else node.child_by_field_name("body")
             pending += [child for child in reversed(node.children) if child != body]
+
+
+def first_error(node: Node) -> int:
+    """The offset of the first syntax error in a node; of the node itself if it has none."""
+    while inner := next((child for child in node.children if child.has_error), None):
+        node = inner
+    return node.start_byte
 
 
 def is_broken(node: Node, *, with_bodies: bool) -> bool:

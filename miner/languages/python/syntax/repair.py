@@ -90,8 +90,8 @@ def _indent(line: bytes) -> int:
 
 def without_rejected(
     code: bytes, errors: list[tuple[int, int]], parses: Callable[[bytes], bool]
-) -> tuple[bytes, list[int]]:
-    """The code less the valid expressions in those sorted spans that `parses` rejects, and the offsets of these."""
+) -> tuple[bytes, list[tuple[int, int]]]:
+    """The code less the valid expressions in those sorted spans that `parses` rejects, and the spans of these."""
     result, lost = bytearray(code), []
     rejected, ends = 0, [end for _, end in errors]
     for start, end in _logical_lines(code):
@@ -101,8 +101,8 @@ def without_rejected(
         statement = before + code[start:end] + after
         if end - start <= _MAX_STATEMENT and not parses(statement):
             for first, last in _rejected_expressions(statement, parses):
-                lost.append(start + first - len(before))
-                result[lost[-1] : lost[-1] + last - first] = b"...".ljust(last - first)
+                lost.append((start + first - len(before), start + last - len(before)))
+                result[slice(*lost[-1])] = b"...".ljust(last - first)
             if (rejected := rejected + 1) == _MAX_STATEMENTS:
                 break
     return bytes(result), sorted(lost)
