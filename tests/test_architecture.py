@@ -4,8 +4,10 @@ import ast
 import configparser
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
+import networkx
 import pytest
 
 ROOT = Path(__file__).parents[1]
@@ -25,6 +27,11 @@ STAGES = [
     {"report"},
     {"site"},
     {"library", "cli", "integrations"},
+]
+CIRCLES_LEFT = [
+    {"apimine.corpora.dependencies.graph", "apimine.corpora.dependencies.java"},
+    {"apimine.patterns.mining", "apimine.patterns.request"},
+    {"apimine.search.answering", "apimine.search.request"},
 ]
 RANK = {name: rank for rank, names in enumerate(STAGES) for name in names}
 FILES = [path for top in ("miner", "corpora", "kernels") for path in sorted((ROOT / top).rglob("*.py"))]
@@ -52,6 +59,44 @@ def test_a_stage_imports_only_earlier_ones(stage):
         if name[0] == "apimine" and name[1:]
     }
     assert {name for name in used - {"__version__"} if RANK[name] > RANK[stage]} == set()
+
+
+@cache
+def module_imports():
+    """By module, the modules that it imports anywhere: also inside functions and under `TYPE_CHECKING`."""
+    names = {path: ".".join(("apimine", *parts_of(path))).removesuffix(".__init__") for path in FILES}
+    known = set(names.values())
+    targets = {path: [(".".join(name), ".".join(name[:-1])) for name in imported(path)] for path in FILES}
+    return {
+        names[path]: {whole if whole in known else holder for whole, holder in found} & known
+        for path, found in targets.items()
+    }
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    graph = networkx.DiGraph(module_imports())
+    graph.remove_node("apimine")  # it imports the public names on first use, and modules read its version
+    circles = [group for group in networkx.strongly_connected_components(graph) if len(group) > 1]
+    assert [sorted(group) for group in circles if group not in CIRCLES_LEFT] == []
+
+
+@pytest.mark.parametrize("language", ["java", "python"])
+def test_the_folders_of_a_language_import_one_way(language):
+    ranks = {"syntax": 0, "resolve": 1, "lower": 2, "render": 2, "prefilter": 2}
+
+    def folder(module):
+        return module.removeprefix(f"apimine.languages.{language}.").partition(".")[0]
+
+    wrong = [
+        (module, other)
+        for module, others in module_imports().items()
+        for other in others
+        if folder(module) in ranks
+        and folder(other) != folder(module)
+        and other.startswith(f"apimine.languages.{language}.")
+        if ranks.get(folder(other), len(ranks)) >= ranks[folder(module)]
+    ]
+    assert wrong == []
 
 
 def test_kernels_stand_alone():
