@@ -30,6 +30,7 @@ STAGES = [
 ]
 CIRCLES_LEFT = [
     {"apimine.corpora.dependencies.graph", "apimine.corpora.dependencies.java"},
+    {"apimine.languages", "apimine.languages.base"},
     {"apimine.patterns.mining", "apimine.patterns.request"},
     {"apimine.search.answering", "apimine.search.request"},
 ]
