@@ -56,7 +56,8 @@ class Census:
         found = defaultdict[str, Counter[str]](Counter)
         for language, counts in self.uses.items():
             for use, count in counts.items():
-                for supertype in use.target.supertypes:
+                is_inherited = not use.target.is_class and use.target.name != "new"
+                for supertype in use.target.supertypes if is_inherited else ():
                     found[language][f"{supertype}.{use.target.name}"] += count
         return found
 

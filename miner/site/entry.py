@@ -16,7 +16,7 @@ from apimine.patterns.request import Request
 from apimine.site import overloads, scatter
 from apimine.site.curation import Curation
 from apimine.site.model import Entry, ListedUse, Overload, Section
-from apimine.site.naming import UseNames
+from apimine.site.naming import UseNames, call_facts
 from apimine.site.overloads import OverloadUses
 from apimine.site.rules import Rules
 
@@ -70,6 +70,7 @@ class EntryBuilder:
             tuple(dict.fromkeys(notes)),
             _listed(curation, [usage for usage in found.usages if id(usage) not in placed]),
             {overload: self._overload_entry(curation, uses) for overload, uses in by_overload.items()},
+            any(target.is_class for usage in usages for _, target, _ in call_facts(usage).calls),
         )
 
     def _answer(self, clustered: Clustered, curation: Curation) -> Answer:

@@ -71,14 +71,14 @@ class Javadoc:
             raise ApimineError(
                 f"no page in {self.folder} has an API with enough uses, or its javadoc was older than 17"
             )
-        holders = {each.heading.holder for each in mined.values()}
+        with_members = {each.heading.holder for each in mined.values() if not each.heading.is_class}
         for path in filter(Path.is_file, sorted(self.folder.rglob("*"))):
             steps, content = path.relative_to(self.folder).parts, path.read_bytes()
             site = "../" * (len(steps) - 1) + SITE
             additions = {}
             for entry in self._pages.get(path, ()):
                 added = _examples(entry, mined.get(entry.name), site * has_pages, templates)
-                if entry.name in holders and has_pages:
+                if has_pages and entry.name in with_members:
                     link = site + addresses.holder_path(entry.name)
                     added += f'<p class="apimine"><a href="{link}">Mined examples for the members of this class</a></p>'
                 if added:

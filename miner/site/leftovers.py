@@ -9,7 +9,7 @@ _HEAD_BYTES = 50_000
 # What only a generated page holds, however its white space was changed.
 _SIGNS = {
     ".html": rb'<div\s+class="site"\s+data-root="\.\./\.\./"',
-    ".md": rb"These\s+examples\s+were\s+mined\s+from\s+source\s+code|\A# `.*`\s[^\0]*`\]\([^/)]+\.md\): [\d,]+ uses?\.",
+    ".md": rb"These\s+examples\s+were\s+mined\s+from\s+source\s+code|\A# `.*`\s[^\0]*`\]\([^)]+\.md\): [\d,]+ uses?\.",
     ".json": rb'"schema_version":\s*\d+,\s*"api":[^\0]*"anchors":',
 }
 

@@ -29,7 +29,7 @@ from apimine.site.entry import Clustered, EntryBuilder, with_provenance
 from apimine.site.model import Entry, Heading, Overload
 from apimine.site.naming import DESCRIBER
 from apimine.site.rules import Rules
-from apimine.site.settings import Rule, Settings
+from apimine.site.settings import CLASS_ITSELF, Rule, Settings
 
 _BATCH_APIS = 8
 
@@ -71,7 +71,9 @@ class Miner:
         self.overloads: Mapping[str, tuple[Overload, ...]] = {}  # by API, those that need examples of their own
         self.rules: dict[str, list[Rule]] = {}
         for rule in settings.example:
-            apis = census.named(rule.api)
+            apis = set(census.named(rule.api.removesuffix(CLASS_ITSELF)))
+            if rule.api.endswith(CLASS_ITSELF):
+                apis = {api.removesuffix(".new") for api in apis}
             if len(apis) == 1:
                 self.rules.setdefault(min(apis), []).append(rule)
             else:
@@ -219,4 +221,5 @@ def _mined(view: View, entry: Entry) -> Mined:
     api = entry.answer.api
     titles = tuple((section.pattern.title, section.anchor) for section in entry.sections)
     documentation = tuple(shown_documentation(view.language, item) for item in view.workspace.documentation(api))
-    return Mined(Heading(api, view.language, entry.uses, entry.projects, titles, documentation), pickle.dumps(entry))
+    heading = Heading(api, view.language, entry.uses, entry.projects, titles, documentation, entry.is_class)
+    return Mined(heading, pickle.dumps(entry))

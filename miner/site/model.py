@@ -75,6 +75,7 @@ class Entry:
     notes: tuple[str, ...] = ()  # for the maintainers
     uncommon: tuple[ListedUse, ...] = ()
     overloads: dict[Overload, "Entry"] = field(default_factory=dict)  # only for Javadoc
+    is_class: bool = False  # the page is about a class itself, such as an annotation or a base class
 
     @property
     def totals(self) -> str:
@@ -96,10 +97,12 @@ class Heading(NamedTuple):
     projects: int
     titles: tuple[tuple[str, str], ...]  # of its patterns, with their anchors
     documentation: tuple[Documentation, ...]
+    is_class: bool
 
     @property
     def holder(self) -> str:
-        return self.api.rpartition(".")[0]
+        """The class or module that lists it. The page of a class itself is listed with the class's members."""
+        return self.api if self.is_class else self.api.rpartition(".")[0]
 
     @property
     def name(self) -> str:
@@ -121,7 +124,9 @@ class Holder(NamedTuple):
 
     @property
     def uses(self) -> int:
-        return sum(member.uses for member in self.members)
+        """The page of the class itself, if it has one, counts the uses of its members too."""
+        itself = sum(member.uses for member in self.members if member.is_class)
+        return max(itself, sum(member.uses for member in self.members) - itself)
 
     @property
     def short(self) -> str:
@@ -129,6 +134,8 @@ class Holder(NamedTuple):
 
     def label(self, member: Heading) -> str:
         """A constructor as the language spells it."""
+        if member.is_class:
+            return f"{self.short} (all uses)"
         if member.name != "new" or self.is_module:
             return member.name
         return LANGUAGES[member.language].construction.format(self.short)

@@ -75,11 +75,16 @@ def _facts_of(occurrence: Occurrence) -> CallFacts:
     ]
     # Masked, or the hash would let a reader test guesses of a password.
     text = "".join(masked_code(occurrence, *occurrence.calls[0].span).split())
-    calls = [node.source for node in occurrence.calls if isinstance(node.source, form.Call)]
+    calls = [node.source for node in occurrence.calls if isinstance(node.source, form.Use)]
     return CallFacts(
         _hash(3, function.owner.rpartition(".")[2], *parameters, text),
-        tuple((call.at, call.target, None if call.is_reference else len(call.arguments)) for call in calls),
+        tuple((call.at, call.target, _arguments(call)) for call in calls),
     )
+
+
+def _arguments(use: form.Use) -> int | None:
+    """Unknown for a method reference or an override."""
+    return len(use.arguments) if use.target.is_call and not use.is_reference else None
 
 
 DESCRIBER = Describer(_facts_of)

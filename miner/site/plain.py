@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from posixpath import dirname, relpath
 
 from apimine.plural import counted
 from apimine.report import Options, wording
@@ -34,8 +35,9 @@ def api_markdown(contents: Contents, entry: Entry) -> str:
 
 
 def holder_markdown(holder: Holder) -> str:
+    folder = dirname(holder_path(holder.name))
     rows = [
-        _link(member, holder.label(member), api_path(member.api, "md").rpartition("/")[2]) for member in holder.members
+        _link(member, holder.label(member), relpath(api_path(member.api, "md"), folder)) for member in holder.members
     ]
     return _document([f"# {span(holder.name)}", _sentence(holder.summary), "\n".join(rows)])
 

@@ -109,7 +109,8 @@ def _holders(view: View, groups: Sequence[tuple[Heading, ...]]) -> list[Holder]:
         name = members[0].holder
         kinds = {item.kind for item in view.workspace.lookup(name) if item.api == name}
         guessed = LANGUAGES[view.language].package_of(name)
-        is_module = "module" in kinds or (not kinds and guessed == name)
+        is_class = any(member.is_class for member in members)
+        is_module = not is_class and ("module" in kinds or (not kinds and guessed == name))
         package = name if is_module else LANGUAGES[view.language].package_of(name.rpartition(".")[0])
         summary = mask_prose(next((item.summary for item in view.workspace.documentation(name)), ""))
         holders.append(Holder(name, package or "(unnamed)", is_module, summary, members))

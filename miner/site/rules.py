@@ -8,7 +8,7 @@ from apimine.index.uses import Usage
 from apimine.languages.base import File
 from apimine.patterns.description import Described
 from apimine.site.naming import UseNames
-from apimine.site.settings import Rule
+from apimine.site.settings import CLASS_ITSELF, Rule
 
 _SUGGESTED_NAMES = 3
 
@@ -44,13 +44,20 @@ class Rules:
         )
 
 
+def class_advice(rule: Rule, api: str) -> str:
+    """The end of a note, for a rule that has named a class and so reached its constructor."""
+    if not api.endswith(".new") or rule.api.endswith(".new"):
+        return ""
+    return f'; for the page of the class itself, write api = "{api.removesuffix(".new")}{CLASS_ITSELF}"'
+
+
 def _match(rule: Rule, api: str, names: UseNames, copies: Sequence[Usage[Described]]) -> Match:
     found = [usage for usage in names.usages if rule.names(usage.file.path, usage.function)]
     if not found and any(rule.names(usage.file.path, usage.function) for usage in copies):
         return Match(rule, [], False, f"{rule.use} is a copy of other code that uses {api}; name the original")
     if not found:
         advice = "; name a file or file#function, since lines move" * rule.use.rpartition(":")[2].isdigit()
-        return Match(rule, [], False, f"{rule.use} holds no use of {api}{advice}")
+        return Match(rule, [], False, f"{rule.use} holds no use of {api}{advice}{class_advice(rule, api)}")
     if not rule.code:
         return Match(rule, found, False)
     if exact := [usage for usage in found if names[usage].code == rule.code]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from apimine.plural import counted
 from apimine.site.mining import Mined, Miner
+from apimine.site.rules import class_advice
 
 
 class Selection(NamedTuple):
@@ -63,10 +64,12 @@ def select(miner: Miner, prefixes: Sequence[str]) -> Selection:
             _why_empty(prefix, found, reasons) for prefix, found in under.items() if mined.keys().isdisjoint(found)
         ]
     # A hide can still matter on the page of a supertype.
-    curated = [api for api, rules in miner.rules.items() if any(rule.pin or rule.title for rule in rules)]
-    notes += [
-        f"apimine.toml: a rule names {api}, which has no page ({reasons[api]})" for api in curated if api in reasons
-    ]
+    notes += {
+        f"apimine.toml: a rule names {api}, which has no page ({reasons[api]}){class_advice(rule, api)}": None
+        for api, rules in miner.rules.items()
+        for rule in rules
+        if api in reasons and (rule.pin or rule.title)
+    }
     return Selection(mined, reasons, notes)
 
 

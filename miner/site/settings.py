@@ -14,6 +14,7 @@ from apimine.index.query import Query
 
 FORMATS = ("html", "markdown", "json")
 SMALLEST_SAMPLE = 500
+CLASS_ITSELF = ".class"  # ends the `api` of a rule for the page of a class; its bare name means the constructor
 _CODE = re.compile(r"#[^#/]*@([0-9a-f]{6}(?:-\d+)?)$")
 
 

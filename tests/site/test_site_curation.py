@@ -236,3 +236,12 @@ def test_a_rule_on_a_copy_says_so(project, corpus):
     rules(project, (PUT, "vendor/E.java", "pin = true"))
     [note] = build(corpus)
     assert "vendor/E.java is a copy" in note
+
+
+def test_the_page_of_a_class_itself_takes_rules(project, corpus):
+    write(corpus, {f"app/Sub{n}.java": f"class Sub{n} extends acme.Box {{ int n = {n}; }}" for n in range(3)})
+    rules(project, ("Box", "Sub2.java", "pin = true"))
+    [note] = build(corpus, "acme")
+    rules(project, (re.search('api = "(.*)"', note)[1], "Sub2.java", "pin = true"))
+    assert build(corpus, "acme") == []
+    assert any("Sub2.java" in name for name in column(patterns(project, "acme.Box"), "name"))

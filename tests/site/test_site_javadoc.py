@@ -51,7 +51,7 @@ EXPECTED = {
     "fill()": (7, "pen.fill()"),
     "fill(java.lang.String...)": (6, ATTACK),
     "fill(java.util.Map.Entry,long)": (1, "pen.fill(entry, 7)"),
-    "dip(E)": (6, "quill.dip("),
+    "dip(E)": (7, "dip("),
     "shake()": (6, "quill.shake()"),
 }
 
@@ -158,3 +158,38 @@ def test_javadoc_that_is_saved_again_or_broken(project, corpus):
     for listed in ("", "\0" * 99, "<html>"):
         with pytest.raises(ApimineError, match="element-list is damaged"):
             build(listed, member)
+
+
+def test_annotations_subclasses_and_constants(project, tool, chromium):  # noqa: F811
+    library = {
+        "acme/Job.java": "package acme; public abstract class Job {\n"
+        "public static final int MAX = 3; public abstract void run(int n); public void run() {} }",
+        "acme/Retry.java": "package acme; public @interface Retry { int times(); }",
+    }
+    client = """class Task# extends acme.Job {
+        public void run(int n) { for (int i = #; i < acme.Job.MAX; i++) { System.out.println(i); } }
+        @acme.Retry(times = #)
+        void fetch#() { System.out.println(#); }
+    }"""
+    write(project / "code", {**library, **{f"Task{n}.java": client.replace("#", str(n)) for n in range(6)}})
+    subprocess.run(
+        [tool("javadoc"), "-quiet", "-Xdoclint:none", "-d", "plain", *project.glob("code/acme/*")], check=True
+    )
+    assert "No page" not in apimine("site", "--javadoc", "plain", "-c", "code", "-o", "rich").stdout
+    with chromium.new_context(offline=True) as context:
+        page = context.new_page()
+        for name, entry, shown in (
+            ("Job", "class-description", "extends"),
+            ("Job", "MAX", "Job.MAX"),
+            ("Job", "run(int)", "void run(int n)"),
+            ("Retry", "class-description", "Retry(times"),
+        ):
+            page.goto((project / f"rich/acme/{name}.html").as_uri())
+            assert not page.locator('[id="run()"] .apimine').count()
+            expect(page.locator(f'[id="{entry}"] .apimine-marked').first).to_contain_text(shown)
+        page.get_by_role("link", name="All patterns").click()
+        expect(page.locator("h1")).to_have_text("Retry (all uses)")
+        page.locator(".trail a").last.click()
+        expect(page.locator("h1")).to_have_text("Retry")
+    markdown = project / "rich/apimine/api/acme.-retry/index.md"
+    assert (markdown.parent / re.search(r"\]\((.*?)\)", markdown.read_text())[1]).exists()
