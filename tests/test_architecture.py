@@ -29,8 +29,6 @@ STAGES = [
     {"library", "cli", "integrations"},
 ]
 CIRCLES_LEFT = [
-    {"apimine.corpora.dependencies.graph", "apimine.corpora.dependencies.java"},
-    {"apimine.languages", "apimine.languages.base"},
     {"apimine.patterns.mining", "apimine.patterns.request"},
     {"apimine.search.answering", "apimine.search.request"},
 ]

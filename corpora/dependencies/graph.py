@@ -7,7 +7,7 @@ from pathlib import Path
 
 from apimine.corpora.dependencies.caches import Caches, maven_options
 from apimine.corpora.dependencies.gradle import read_build
-from apimine.corpora.dependencies.java import Library, Resolved
+from apimine.corpora.dependencies.libraries import Library, Resolved
 from apimine.corpora.dependencies.pom import Key, Model, Poms, Requirement
 from apimine.corpora.dependencies.reading import Reader, outermost
 from apimine.corpora.dependencies.versions import closest, version_order

@@ -4,27 +4,14 @@ import json
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from apimine.corpora.base import CorpusError, Problem
-from apimine.corpora.files import digest, read_file, stamp_if_any, write_atomically
+from apimine.corpora.dependencies.libraries import Library, Resolved
+from apimine.corpora.files import are_unchanged, digest, read_file, write_atomically
 from apimine.corpora.home import cache_dir
 
 _BUILD_FILES = ("pom.xml", "build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts")
 _VARIABLES = ("HOME", "USERPROFILE", "MAVEN_OPTS", "MAVEN_ARGS", "GRADLE_USER_HOME")  # that can move the local caches
-
-
-class Library(NamedTuple):
-    name: str  # "group:artifact"
-    version: str
-    jar: str
-    sources: str  # the path of its sources jar; empty if that was never downloaded
-
-
-class Resolved(NamedTuple):
-    libraries: list[Library]  # the direct dependencies first
-    declared: dict[str, list[str]]  # the Java packages of each direct dependency
-    problems: list[Problem]
 
 
 def resolve(project: Path) -> Resolved:
@@ -34,7 +21,7 @@ def resolve(project: Path) -> Resolved:
     file = cache_dir() / "dependencies" / f"{digest(str(project), *map(os.environ.get, _VARIABLES))}.json"
     with suppress(CorpusError, ValueError, TypeError, AttributeError):
         stamps, (libraries, declared, problems) = json.loads(read_file(file))
-        if all(stamp_if_any(path) == stamp for path, stamp in stamps.items()):
+        if are_unchanged(stamps):
             return Resolved([Library(*each) for each in libraries], declared, [Problem(*each) for each in problems])
 
     from apimine.corpora.dependencies.graph import follow

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from apimine.corpora.archives import Zip
 from apimine.corpora.base import Corpus, CorpusError, Entry, FileListing, Problem, Provenance
-from apimine.corpora.dependencies.java import Library
+from apimine.corpora.dependencies.libraries import Library
 from apimine.corpora.files import digest, stamp_if_any
 from apimine.corpora.ondisk import OnDisk
 

@@ -41,7 +41,9 @@ def refresh(view: View, partition: Partition, executor: Executor) -> None:
     removed = sorted(rows.keys() - entries.keys())
     if edited or removed:
         has_uses = any(row.version for row in rows.values())
-        changes = [_change(view, file, rows.pop(file), None) for file in removed]
+        changes = [_change(view, file, rows[file], None) for file in removed if not file.is_page]
+        for file in removed:
+            del rows[file]
         partition.store.drop(INDEXED, map(partition.key, removed))
         work = [(file, rows.get(file)) for file in edited]
         batches = batched(work, lambda item: view.size(item[0]), _PARSE_BYTES, _BATCH_FILES)
@@ -67,7 +69,7 @@ def _read(view: View, compare: bool, batch: list[tuple[File, Row | None]]) -> tu
             namespace = partition.workspace.namespace(file, declarations)
             stored.append(value)
         rows[file] = Row(stamp, content, namespace)
-        if compare:
+        if compare and not file.is_page:
             changes.append(_change(view, file, earlier, declarations))
             changes[-1].namespaces.add(namespace)
     partition.store.put(INDEXED, stored)
@@ -93,8 +95,6 @@ def _dependents(view: View, manifest: Manifest, changes: list[_Change], executor
     if not changes:
         return ()
     in_reach = _in_reach(manifest, changes, whole_projects=False)
-    if in_reach is None:
-        return manifest.rows
     names, stale = set[str](), set[File]()
     fresh = set[str]().union(*(change.names for change in changes))
     while fresh and WHOLE_FILE not in fresh:
@@ -103,11 +103,11 @@ def _dependents(view: View, manifest: Manifest, changes: list[_Change], executor
         found = list(executor.map("Finding dependent files", task, batched(in_reach, view.size, _SCAN_BYTES, 5000)))
         stale.update(*(files for files, _ in found))
         fresh = set[str]().union(*(affected for _, affected in found)) - names
-    return (_in_reach(manifest, changes, whole_projects=True) or manifest.rows) if fresh else stale
+    return _in_reach(manifest, changes, whole_projects=True) if fresh else stale
 
 
-def _in_reach(manifest: Manifest, changes: list[_Change], *, whole_projects: bool) -> list[File] | None:
-    """The files of the changed projects, and those whose imports lead to a changed namespace. None for all."""
+def _in_reach(manifest: Manifest, changes: list[_Change], *, whole_projects: bool) -> list[File]:
+    """The files of the changed projects, and those whose imports lead to a changed namespace."""
     projects = {(change.file.corpus, change.file.project) for change in changes}
     pending = [namespace for change in changes for namespace in change.namespaces]
     if whole_projects:  # a new `__init__.py` renames the modules beside it
@@ -118,7 +118,7 @@ def _in_reach(manifest: Manifest, changes: list[_Change], *, whole_projects: boo
     for namespace in pending:  # the list grows meanwhile
         pending += importers.pop(namespace, ())
     if EVERYWHERE in (reached := set(pending)):
-        return None
+        return list(manifest.rows)
     return [
         file
         for file, row in manifest.rows.items()

@@ -10,6 +10,7 @@ from apimine.errors import ApimineError
 from apimine.groum import form
 from apimine.groum.form import Function, Target
 from apimine.languages.base import Declared
+from apimine.languages.naming import is_class_name
 
 UNRESOLVED = ""  # stands for the API of a call whose receiver's type is unknown
 MAX_LENGTH = 1000
@@ -98,7 +99,7 @@ def is_inside(function: Function, owners: Sequence[str]) -> bool:
     for owner in owners:
         if owner and function.owner.startswith(owner):
             rest = function.owner[len(owner) :]
-            if not rest or (rest[0] == "." and rest[1:].lstrip("_")[:1].isupper()):
+            if not rest or (rest[0] == "." and is_class_name(rest[1:])):
                 return True
     return False
 
@@ -121,7 +122,7 @@ class Matcher:
             holders = (lookup(api.rpartition(".")[0]) for api in sorted(members))
             is_function = bool(members) and all([item.kind for item in found] == ["module"] for found in holders)
             return cls(query, members, False, is_function)
-        return cls(query, frozenset(item.api for item in declared), bool(declared) or query.member[0].isupper())
+        return cls(query, frozenset(item.api for item in declared), bool(declared) or is_class_name(query.member))
 
     @property
     def words(self) -> set[str]:

@@ -1,16 +1,15 @@
 """The table of languages. A front end is imported only when its language is needed."""
 
-import re
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
+
+from apimine.languages.naming import PAGE_SUFFIXES
 
 if TYPE_CHECKING:
     from apimine.languages.base import Language
     from apimine.languages.kinds import Kinds
     from apimine.languages.style import Style
     from apimine.languages.vocabulary import Vocabulary
-
-PAGE_SUFFIXES = (".md", ".markdown", ".rst")  # of documentation, which can hold code in any language
 
 
 class Row(NamedTuple):
@@ -23,11 +22,6 @@ class Row(NamedTuple):
     top_type: str  # the class that all others extend
     unwritten_prefix: str = ""  # of qualified names, which nobody writes in code or documentation
     keywords: tuple[tuple[str, str], ...] = ()  # its own words for those of the shared form
-    class_start: str = "_*[A-Z]"  # a regular expression: how the name of a class starts, by convention
-
-    def package_of(self, qualified: str) -> str:
-        """The part of a name before its first class. It goes by spelling, so it also works for undeclared names."""
-        return re.split(rf"(?:^|\.){self.class_start}", qualified, maxsplit=1)[0]
 
     @property
     def listed(self) -> tuple[str, ...]:

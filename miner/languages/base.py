@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
 
 from apimine.groum.form import Function
-from apimine.languages import PAGE_SUFFIXES
+from apimine.languages.naming import PAGE_SUFFIXES
 
 
 class File(NamedTuple):

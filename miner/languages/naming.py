@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+PAGE_SUFFIXES = (".md", ".markdown", ".rst")  # of documentation, which can hold code in any language
+
 _FIRST_CLASS = re.compile(r"(?:^|\.)(?=_*[A-Z])")
 _SETTERS = rb"set\w|add|put|register|configure|enable|disable|apply|update|append|mount"
 _SETS_UP = rb"(?:\.(?:%b)\w*\(|(?:\.\w+|\[.*?\]) *=[^=])" % _SETTERS
@@ -13,6 +15,10 @@ def package_and_classes(name: str) -> tuple[str, str]:
     """`java.util` and `Map.Entry`. The second is empty for a module, or for a class that is spelt like one."""
     package, *classes = _FIRST_CLASS.split(name, 1)
     return package, "".join(classes)
+
+
+def is_class_name(name: str) -> bool:
+    return _FIRST_CLASS.match(name) is not None
 
 
 def is_constant(name: str) -> bool:

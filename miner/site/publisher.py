@@ -9,7 +9,7 @@ from apimine.errors import NoUsesError
 from apimine.index.executor import Executor, batched
 from apimine.index.scope import Scope
 from apimine.index.view import View
-from apimine.languages import LANGUAGES
+from apimine.languages.naming import package_and_classes
 from apimine.plural import counted
 from apimine.redaction import mask_prose
 from apimine.site import addresses, javadoc, pages, plain
@@ -108,10 +108,10 @@ def _holders(view: View, groups: Sequence[tuple[Heading, ...]]) -> list[Holder]:
     for members in groups:
         name = members[0].holder
         kinds = {item.kind for item in view.workspace.lookup(name) if item.api == name}
-        guessed = LANGUAGES[view.language].package_of(name)
+        guessed = package_and_classes(name)[0]
         is_class = any(member.is_class for member in members)
         is_module = not is_class and ("module" in kinds or (not kinds and guessed == name))
-        package = name if is_module else LANGUAGES[view.language].package_of(name.rpartition(".")[0])
+        package = name if is_module else package_and_classes(name.rpartition(".")[0])[0]
         summary = mask_prose(next((item.summary for item in view.workspace.documentation(name)), ""))
         holders.append(Holder(name, package or "(unnamed)", is_module, summary, members))
     return holders

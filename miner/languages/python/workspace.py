@@ -91,8 +91,7 @@ class PythonWorkspace:
         project = (file.corpus, file.project)
         if project not in self._targets:
             self._targets[project] = Targets(self._inference, self._spelling, file)
-        # Whole corpora are analysed after they are indexed, and then their declarations are stored.
-        module = self._inference.modules.of(file, None if places is None else root)
+        module = self._inference.modules.of(file)
         return Analysis(
             Context(code, module, self._inference, self._targets[project], detailed), root, places, lost
         ).run()

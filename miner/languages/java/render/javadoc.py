@@ -93,7 +93,7 @@ def of_method(cls: ClassInfo, name: str, header: str, comment: str = "") -> Docu
 
 
 def of_class(cls: ClassInfo, comment: str = "") -> Documentation:
-    keyword = "interface" if cls.is_interface else "class"
+    keyword = "@interface" if "@interface" in cls.record[0] else "interface" if cls.is_interface else "class"
     return _documentation(cls.name, f"{keyword} {cls.simple_name}", comment, cls.record[0])._replace(is_holder=True)
 
 

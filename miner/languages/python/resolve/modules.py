@@ -6,10 +6,8 @@ from functools import cache, cached_property
 from importlib.util import find_spec
 from pathlib import Path
 
-from tree_sitter import Node
-
 from apimine.corpora.files import read_optional, stamp_if_any
-from apimine.languages.base import EVERYWHERE, Environment, File, Sources
+from apimine.languages.base import Environment, File, Sources
 from apimine.languages.python.resolve.editable import editable_roots
 from apimine.languages.python.resolve.values import Folder, Module, Mount, Root
 from apimine.languages.python.syntax.declarations import EMPTY, ModuleData, declare_module
@@ -62,14 +60,14 @@ class Modules:
         self._cached = environment.cached
         self._by_file: dict[File, Module] = {}
         self._by_place: dict[tuple[Root, str, bool], Module | None] = {}
-        self._by_name: dict[tuple[str, Root | None], Module | None] = {}
+        self._by_name: dict[tuple[str, Root | None, bool], Module | None] = {}
         self._listings: dict[Path, frozenset[str]] = {}
 
-    def of(self, file: File, tree: Node | None = None) -> Module:
-        """The module in a file of a corpus. Giving its tree saves parsing it again."""
+    def of(self, file: File) -> Module:
+        """The module in a file of a corpus."""
         module = self._by_file.get(file)
         if module is None:
-            data = declare_module(tree) if tree else self.sources.declarations(file) or EMPTY
+            data = self.sources.declarations(file) or EMPTY
             module = self._module(file, data)
             if not file.is_snippet:
                 self._by_file[file] = module
@@ -89,12 +87,12 @@ class Modules:
             is_script = "." not in importer.name and not importer.is_package and importer.name != name
             if not (is_script or importer.name.startswith(f"{top}.")) or self._is_standard(near):
                 near = None
-        if (name, near) not in self._by_name:
-            self._by_name[name, near] = self._search(name, top, near)
-        found = self._by_name[name, near]
-        if found and found.file and importer and isinstance(importer.root, Path) and not importer.is_standard:
-            self._imports.add((EVERYWHERE, top))  # the environment passes the module on, under names that no corpus has
-        return found
+        # If an installed package could pass on a corpus's objects, an edit there would reach files under any name.
+        is_installed = bool(importer and importer.root and importer.file is None and type(importer.root) is not Folder)
+        key = name, near, is_installed
+        if key not in self._by_name:
+            self._by_name[key] = self._search(name, top, self._roots(top, near, is_installed))
+        return self._by_name[key]
 
     def is_in_corpora(self, top: str) -> bool:
         """Whether the corpora hide the environment's package or module of this name."""
@@ -132,9 +130,9 @@ class Modules:
         module.is_standard = module.name.partition(".")[0] in standard_names() and self._is_standard(root)
         return module
 
-    def _search(self, name: str, top: str, near: Root | None) -> Module | None:
+    def _search(self, name: str, top: str, roots: Iterator[Root]) -> Module | None:
         namespace = None
-        for root in self._roots(top, near):
+        for root in roots:
             if module := self._at(root, name, stubs=True):
                 return module
             if namespace is None and self._has_folder(root, name.replace(".", "/")):
@@ -143,17 +141,17 @@ class Modules:
                 break  # a regular package hides the others of its name
         return namespace
 
-    def _roots(self, top: str, near: Root | None) -> Iterator[Root]:
+    def _roots(self, top: str, near: Root | None, for_installed: bool) -> Iterator[Root]:
         if near:
             yield near
         if top in standard_names():
             yield typeshed()
             yield from self._standard_roots
             return
-        yield from self._main_roots
+        yield from () if for_installed else self._main_roots
         yield from self.python_path
         yield from self._editable_roots
-        yield from self._nested_roots.get(top, ())
+        yield from () if for_installed else self._nested_roots.get(top, ())
 
     def _at(self, root: Root, name: str, *, stubs: bool) -> Module | None:
         key = (root, name, stubs)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import tree_sitter_python
@@ -39,6 +39,7 @@ def parse(code: bytes) -> Node:
     return parse_noting_losses(code)[0]
 
 
+@lru_cache(1)  # a file's declarations are often read just after it has been parsed for its functions
 def parse_noting_losses(code: bytes) -> tuple[Node, list[tuple[int, int]]]:
     """The tree, and the spans of the valid expressions that it lacks because the grammar rejects them.
 
