@@ -56,6 +56,7 @@ class Corpus(ABC):
     holds_snippets: bool = False  # methods or bare statements, as opposed to whole files
     is_sample: bool = False
     is_installed: bool = False  # the JDK or a part of the Python environment, which depend on no other corpus
+    is_platform: bool = False  # the JDK or Python's standard library, which depend on no library either
     is_current_project: bool = False  # the user's own code, searched because no corpus was named
     folder: Path | None = None  # where its files lie, if they may be a part of a project with a build file
 

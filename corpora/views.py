@@ -19,7 +19,7 @@ class View(Corpus):
         self.holds_snippets = inner.holds_snippets
         self.is_current_project = inner.is_current_project
         self.folder = inner.folder if language is None else None
-        self.is_installed = inner.is_installed
+        self.is_installed, self.is_platform = inner.is_installed, inner.is_platform
         self._inner = inner
         self._language = language
         self._origin = origin
@@ -69,9 +69,10 @@ class View(Corpus):
 class Installed(View):
     """The JDK, or a part of the Python environment."""
 
-    def __init__(self, inner: Corpus, language: str, origin: Provenance | None = None) -> None:
-        super().__init__(inner, language, origin)
-        self.is_installed = True
+    def __init__(self, inner: Corpus, language: str, platform: Provenance | None = None) -> None:
+        """`platform` is the origin of a standard library. Installed packages each have their own."""
+        super().__init__(inner, language, platform)
+        self.is_installed, self.is_platform = True, platform is not None
 
 
 class Guarded(View):

@@ -24,7 +24,8 @@ from apimine.languages.base import File
 # Indexing the files that lack it is quicker than scanning them, or repays itself at once, if:
 _MANY_APIS = 12  # more APIs are wanted than this,
 _SMALL_SHARE = 0.1  # or they are at most this share of the partition, as after an edit,
-_SMALL_BYTES = 300_000  # or they are this small, and a scan would have to follow declarations through all corpora
+_SMALL_BYTES = 300_000  # or they are this small, and a scan would have to follow declarations through all corpora,
+_TINY_SHARE = 0.02  # or they are this share of those corpora, as a project is beside the JDK, and a class is wanted
 
 _Places = list[tuple[File, list[int]]]
 
@@ -92,6 +93,9 @@ def _is_worth_indexing(view: View, partition: Partition, missing: list[File], ma
     size, manifest = sum(map(view.size, missing)), partition.manifest
     is_nearly_full = manifest.is_refreshed and size <= _SMALL_SHARE * sum(map(view.size, partition.own_files))
     has_aliases = any(matcher.is_class or matcher.is_function for matcher in matchers)
+    has_class = any(matcher.is_class for matcher in matchers)
+    if has_class and size <= _TINY_SHARE * sum(map(view.size, partition.files)):
+        return True
     return len(matchers) > _MANY_APIS or is_nearly_full or (has_aliases and size <= _SMALL_BYTES)
 
 

@@ -48,12 +48,12 @@ class Partition:
         self._sources, self._peers = sources, peers
         self.own, self.seen = own, seen
         self.text = sources.text
-        if not LANGUAGES[sources.language].has_classpath:
-            environment = replace(environment, classpath=())
-        elif any(sources.corpora[at].is_installed for at in own):
+        if any(sources.corpora[at].is_platform for at in own):
             environment = replace(environment, classpath=(), python_path=())
-        else:
+        elif LANGUAGES[sources.language].has_classpath:
             environment = replace(environment, python_path=())
+        else:
+            environment = replace(environment, classpath=())
         self.environment = replace(environment, imports=set(), cached=self._cached)
         self._declarations: dict[File, Any] = {}
         self._resolved = 0

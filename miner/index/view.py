@@ -71,7 +71,7 @@ class View(SourceFiles):
         """For questions about names, over all the corpora. A file is analysed by its own partition's workspace."""
         with_files = {corpus for corpus, (entries, _) in enumerate(self.listings) if entries}
         for partition in self.partitions:
-            if with_files <= set(partition.seen) and partition.environment.classpath == self.environment.classpath:
+            if with_files <= set(partition.seen) and not any(self.corpora[at].is_platform for at in partition.own):
                 return partition.workspace
         self._overall = Partition(self, [], sorted(with_files), self.environment, self._by_corpus)
         return self._overall.workspace

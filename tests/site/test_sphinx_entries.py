@@ -120,3 +120,8 @@ def test_a_wrong_setting_gives_one_line_and_leaves_the_pages(sphinx, project, ca
     [line] = capsys.readouterr().err.strip().splitlines()
     assert message in line
     assert (project / "out/index.txt").read_text() == before
+
+
+def test_a_build_of_a_few_apis_does_not_resolve_every_call(sphinx, monkeypatch):
+    monkeypatch.setattr("apimine.index.builder._resolve", None)
+    assert "stir(" in sphinx(".. apimine:: kitchen.Pot.stir")
