@@ -1,6 +1,7 @@
 """What each kind of installation must be able to do. `.ci/installs` runs one job in each fresh environment."""
 
 import json
+import os
 import subprocess
 import sys
 import zipfile
@@ -61,5 +62,20 @@ def embeddings():
     expect("readLine", "search", "read a line of text", "-c", SAMPLE, "--model")
 
 
+def assistant():
+    import asyncio
+
+    from mcp import Client, StdioServerParameters
+
+    async def ask():
+        command = str(Path(sys.executable).with_name("apimine"))
+        server = StdioServerParameters(command=command, args=["mcp", "-c", str(SAMPLE)], env=dict(os.environ))
+        async with Client(server) as client:
+            return (await client.call_tool("examples", {"api": "FileReader.read"})).content[0].text
+
+    if "java.io.FileReader.read" not in (text := asyncio.run(ask())):
+        sys.exit(f"apimine mcp gave:\n{text}")
+
+
 if __name__ == "__main__":
-    {"base": base, "cluster": cluster, "embeddings": embeddings}[sys.argv[1]]()
+    {"base": base, "cluster": cluster, "embeddings": embeddings, "assistant": assistant}[sys.argv[1]]()

@@ -15,6 +15,10 @@ class NoUsesError(ApimineError):
         self.hints = tuple(hints)
 
 
+class NoMatchError(NoUsesError):
+    """No use is as the request asks, for a reason that more code to search would not change."""
+
+
 class AmbiguousQueryError(ApimineError):
     """A short name fits several APIs. `candidates` gives each one's number of uses."""
 

@@ -24,6 +24,8 @@ def mine(
     language: str | None = None,
     method: str = "default",
     patterns: int | None = None,
+    with_: str | Sequence[str] = (),
+    pattern: int | None = None,
     uncommon: bool = False,
     include_unresolved: bool = False,
     include: str | Sequence[str] = (),
@@ -35,12 +37,12 @@ def mine(
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Answer:
-    """The usage patterns of an API. The arguments are the options of `apimine show`.
+    """The usage patterns of an API, or of the one used at `FILE:LINE`. The arguments are the options of `apimine show`.
 
     Raises `NoUsesError`, `AmbiguousQueryError`, another `ApimineError` for a wrong argument, or `CorpusError`.
     """
     scope = Scope(_many(corpus), language, _many(include), _many(exclude), tests, _many(classpath), python)
-    request = Request(api, method, patterns, include_unresolved, uncommon, device)
+    request = Request(api, method, patterns, include_unresolved, uncommon, device, _many(with_), pattern)
     return answer(request, scope, lambda: default_executor(jobs, scheduler))
 
 

@@ -49,6 +49,17 @@ _SUM = "def triangle(n):\n    total = 0\n    for i in range(n + 1):\n        tot
 _SUMS = "class Sums { /** Sums up to n. */ int triangle(int n) { return n * (n + 1) / 2; } }"
 _HEX = "class Hex { /** Bytes to hex. */ static String encode(byte[] data) { return new String(data); } }"
 _COPY = "import java.io.*;\nclass Copy { void copy(Reader in, Writer out) throws Exception { out.write(in.read()); } }"
+_LOAD = """import java.io.*;
+class Load {
+    static String load(File file) throws IOException {
+        char[] buffer = new char[4096];
+        try (FileReader in = new FileReader(file)) {
+            in.read(buffer);
+        }
+        return new String(buffer);
+    }
+}
+"""
 
 
 def _java_client(number):
@@ -106,6 +117,8 @@ def _files():
         **dict.fromkeys(("b.py", "util.py"), PYTHON["client1.py"]),
         "Sort.java": sorts["Sorts.java"],
         "Copy.java": _COPY,
+        "Load.java": _LOAD,
+        "app.py": PYTHON["client2.py"],
         "Sums.java": _SUMS,
         "Hex.java": _HEX,
         "hex.py": 'def decode(text):\n    """Hex to bytes."""\n    return bytes.fromhex(text)\n',

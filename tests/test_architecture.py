@@ -29,7 +29,6 @@ STAGES = [
     {"library", "cli", "integrations"},
 ]
 CIRCLES_LEFT = [
-    {"apimine.patterns.mining", "apimine.patterns.request"},
     {"apimine.search.answering", "apimine.search.request"},
 ]
 RANK = {name: rank for rank, names in enumerate(STAGES) for name in names}

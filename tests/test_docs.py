@@ -299,4 +299,4 @@ def test_a_short_option_means_the_same_everywhere():
 def test_mine_takes_the_options_of_show():
     about_output = {"--full", "--members", "--format", "--output"}
     options = {name[2:].removeprefix("no-").replace("-", "_") for name in set(options_of(TREE["show",])) - about_output}
-    assert set(inspect.signature(apimine.mine).parameters) == {"api", *options}
+    assert {name.rstrip("_") for name in inspect.signature(apimine.mine).parameters} == {"api", *options}

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 COMMANDS = {
     "show": "Show one example for each usage of an API (the default).",
     "search": "Find APIs for a task in words, or for a type signature.",
+    "mcp": "Serve the same answers to a coding assistant.",
     "apis": "List APIs by number of calls.",
     "calls": "List every resolved call.",
     "corpus": "Add, list, update and remove the corpora to search.",
@@ -65,7 +66,7 @@ class _Commands(LazyGroup):
 
 @click.group(
     cls=_Commands,
-    subcommand_metavar="API | COMMAND [ARGS]...",
+    subcommand_metavar="API | FILE:LINE | COMMAND [ARGS]...",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(apimine.__version__, message="apimine %(version)s")
@@ -75,7 +76,8 @@ def group() -> None:
     \b
     Examples:
       apimine BufferedReader.readLine
-      apimine subprocess.run
+      apimine subprocess.run --with check=True
+      apimine app.py:7
       apimine FileReader.read --corpus ~/src --format html -o read.html
     """
 

@@ -46,6 +46,16 @@ class Output:
         """A table that goes to a file or a pipe keeps each row on one line."""
         return self.width if self.is_terminal else None
 
+    def page(self, text: str) -> None:
+        """Text that does not fit the terminal goes through the pager."""
+        rows = os.get_terminal_size().lines if self.is_terminal and self.format == "text" else 0
+        if not 0 < rows <= text.count("\n"):
+            self.write([text])
+            return
+        # As git has it, `less` leaves the text on the screen. It must also pass colours and links through.
+        os.environ["LESS"] = os.environ.get("LESS", "-FX") + " -R"
+        click.echo_via_pager(text.removesuffix("\n"), color=True)
+
     def write(self, pieces: Iterable[str]) -> None:
         """A file is replaced only once all of the new one is written."""
         if self.path is None:

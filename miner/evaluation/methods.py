@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from apimine.errors import ApimineError
 from apimine.index.scope import Scope
-from apimine.patterns import request as requests
+from apimine.patterns import answering
 from apimine.patterns.answer import Answer
 from apimine.patterns.request import Request
 
@@ -24,4 +24,4 @@ def answer(request: Request, scope: Scope, start_executor: "Callable[[], Executo
 
     if request.method not in METHODS:
         raise ApimineError(f"the method must be one of {', '.join(METHODS)}, not {request.method!r}")
-    return requests.answer(request, scope, start_executor, None if request.method == "default" else baseline)
+    return answering.answer(request, scope, start_executor, None if request.method == "default" else baseline)

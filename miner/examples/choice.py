@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -57,6 +57,7 @@ class ExampleRequest(NamedTuple):
     shared: Collection[int] = ()  # the labels of the slice steps that most of the pattern's uses have
     telling: Sequence[int] = ()  # the labels of the steps that set the pattern apart, strongest first
     maker: str = ""  # how the corpus most often makes the receiver
+    asked_for: Callable[[Occurrence], list[Node]] | None = None  # the nodes of a use that the query names besides
 
 
 class Chosen(NamedTuple):
@@ -117,7 +118,8 @@ def drafts(
 ) -> Iterator[tuple[str, Draft, dict[str, float]]]:
     """For each excerpt of one use: its name, the unmasked draft, and the draft's traits."""
     outline = Outline(occurrence, library_of(call_of(occurrence.calls[0]).target, occurrence.language, request.api))
-    for name, excerpt in excerpts(outline, _nodes_to_show(sliced, request)).items():
+    nodes = _nodes_to_show(sliced, request) + (request.asked_for(occurrence) if request.asked_for else [])
+    for name, excerpt in excerpts(outline, nodes).items():
         draft = write(excerpt, request.api)
         yield name, draft, traits.of_draft(draft, request.api)
 

@@ -39,6 +39,7 @@ class Located:
     losses: Losses = field(default_factory=Losses)
     visited: set[File] = field(default_factory=set)  # the files that the visitor has seen
     results: list[Any] = field(default_factory=list)  # the visitor's
+    passed_over: list[tuple[Use, _Places]] = field(default_factory=list)  # the namesakes themselves
 
     def add(self, use: Use, places: _Places) -> None:
         matcher = self.matcher
@@ -50,6 +51,7 @@ class Located:
             is_in_doubt = matcher.is_in_doubt(use)
             self.namesakes[UNRESOLVED] += sum([len(at) for file, at in places if is_in_doubt or file.is_snippet])
         elif matcher.is_namesake(use):
+            self.passed_over.append((use, places))
             self.namesakes[matcher.spelt(use.target)] += sum([len(offsets) for _, offsets in places])
 
 

@@ -18,34 +18,36 @@ MAX_LENGTH = 1000
 _INITIALISERS = ("<init>", "__init__")  # other spellings of `new`
 CONSTRUCTIONS = ("new", *_INITIALISERS)
 _NAME = r"[^\W\d]\w*"
-_QUERY = re.compile(rf"(?P<new>new\s+)?(?P<name>{_NAME}(?:\.{_NAME})*)\s*(?:\((?P<parameters>[^()]*)\))?;?")
+_QUERY = re.compile(rf"(?P<new>new\s+)?(?P<name>{_NAME}(?:\.{_NAME})*)\s*")
+_TYPE = re.compile(rf"(?!(?:true|false|null|True|False|None)$){_NAME}(?:[\w.$\s]|\[\s*\])*")
+_TOKEN = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|(?<=\w)<[\w\s.,?&<>\[\]]*>|.""", re.DOTALL)
+KEYWORD = re.compile(rf"({_NAME})\s*=(?!=)\s*(.*)", re.DOTALL)
 
 
 @dataclass(frozen=True)
 class Query:
     name: str  # dotted
     parameters: tuple[str, ...] | None = None  # of one overload
+    arguments: tuple[str, ...] = ()  # what stands in the parentheses, as written; it may be those parameters
 
     @classmethod
     def parse(cls, text: str) -> "Query":
-        plain = re.sub(
-            r"#|::|(?<=\w)\$(?=[A-Z])", ".", text.strip().removeprefix("@") if len(text) <= MAX_LENGTH else ""
-        )
+        head, bracket, tail = text.strip().removeprefix("@").removesuffix(";").partition("(")
+        plain = re.sub(r"#|::|(?<=\w)\$(?=[A-Z])", ".", head if len(text) <= MAX_LENGTH else "")
         plain = re.sub(rf"\.(?:{'|'.join(_INITIALISERS)})", ".new", plain)
-        for _ in range(plain.count("<")):
-            plain = re.sub(r"<[^<>]*>", "", plain)
-        found = _QUERY.fullmatch(plain)
-        if found is None:
-            words = ", or give the words to `apimine search`" * (" " in text.strip())
+        found = _QUERY.fullmatch(_without_generics(plain))
+        arguments = split_arguments(bracket + tail) if found and bracket else ()
+        if found is None or arguments is None:
+            words = ", or give the words to `apimine search`" * (" " in head.strip())
             raise ApimineError(f"{text[:80]!r} is not an API name; write it like FileReader.read or json.dumps{words}")
         parts = found["name"].split(".")
         if found["new"]:
             parts.append("new")
-        elif len(parts) > 1 and parts[-1] == parts[-2] and "#" in text:  # Javadoc's spelling of a constructor
+        elif len(parts) > 1 and parts[-1] == parts[-2] and "#" in head:  # Javadoc's spelling of a constructor
             parts[-1] = "new"
-        listed = found["parameters"]
-        parameters = None if listed is None else tuple(_type_of(item) for item in listed.split(",") if item.strip())
-        return cls(".".join(parts), parameters)
+        types = list(map(_without_generics, arguments))
+        are_types = bracket and all(map(_TYPE.fullmatch, types))
+        return cls(".".join(parts), tuple(map(_type_of, types)) if are_types else None, arguments)
 
     @property
     def owner(self) -> str:
@@ -61,6 +63,27 @@ class Query:
 
     def __str__(self) -> str:
         return self.name + self.overload
+
+
+def split_arguments(text: str) -> tuple[str, ...] | None:
+    """`a` and `on=["b", "c"]` from `(a, on=["b", "c"])`. None unless the text is one list in parentheses."""
+    items, depth, tokens = [""], 0, _TOKEN.findall(text)
+    for token in tokens[1:-1]:
+        depth += (token in ("(", "[", "{")) - (token in (")", "]", "}"))
+        if depth < 0:
+            return None
+        if token == "," and not depth:
+            items.append("")
+        else:
+            items[-1] += token
+    is_closed = not depth and tokens[:1] == ["("] and tokens[-1:] == [")"]
+    return tuple(item.strip() for item in items if item.strip()) if is_closed else None
+
+
+def _without_generics(text: str) -> str:
+    for _ in range(text.count("<")):
+        text = re.sub(r"<[^<>]*>", "", text)
+    return text
 
 
 def _type_of(parameter: str) -> str:

@@ -20,6 +20,7 @@ class Row(NamedTuple):
     library_depth: int  # how many steps of a package's name tell its library: `org.apache.commons`, `django`
     construction: str  # how a class's constructor is named to a reader
     top_type: str  # the class that all others extend
+    has_aliases: bool = False  # an import can give a module or a class another name
     unwritten_prefix: str = ""  # of qualified names, which nobody writes in code or documentation
     keywords: tuple[tuple[str, str], ...] = ()  # its own words for those of the shared form
 
@@ -46,6 +47,7 @@ LANGUAGES = {
         library_depth=1,
         construction="{}()",
         top_type="builtins.object",
+        has_aliases=True,
         unwritten_prefix="builtins.",
         keywords=(("throw", "raise"), ("catch", "except"), ("switch", "match")),
     ),

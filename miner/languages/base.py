@@ -106,6 +106,9 @@ class Declared(NamedTuple):
     kind: Literal["class", "module", "member"]
     members: tuple[str, ...] = ()  # the names that can be called on a class or module
     is_public: bool = True  # False if the language keeps other packages from it
+    supertypes: tuple[
+        str, ...
+    ] = ()  # of a method's class, nearest first: those that have it too, but for the root class
 
 
 class Documentation(NamedTuple):
@@ -191,5 +194,8 @@ class Language(Protocol):
 
     def describe(self, code: bytes, start: int, end: int) -> tuple[str, str]:
         """The summary in the doc comment of the function with that span, and the comments inside it."""
+
+    def imported_as(self, code: bytes, name: str) -> set[str]:
+        """What a file's imports bind the name to: `numpy` for `np`. Only a language with aliases gives any."""
 
     def workspace(self, sources: Sources, environment: Environment) -> Workspace: ...

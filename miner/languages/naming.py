@@ -21,6 +21,11 @@ def is_class_name(name: str) -> bool:
     return _FIRST_CLASS.match(name) is not None
 
 
+def is_internal(module: str) -> bool:
+    """Whether a module or class lies in a private part of its package, as `pip._vendor.rich` does."""
+    return "._" in module
+
+
 def is_constant(name: str) -> bool:
     return name.isupper()
 

@@ -72,6 +72,59 @@ class LeftOut:
     unresolved: int = 0  # of the same name, on a receiver of unknown type
 
 
+class Alternative(NamedTuple):
+    """Another API that the query's short name fits."""
+
+    api: str
+    uses: int
+
+
+@dataclass(frozen=True)
+class Narrowing:
+    terms: tuple[str, ...]  # that every use in the answer has
+    of: int  # the uses before narrowing
+
+
+@dataclass(frozen=True)
+class ChosenPattern:
+    number: int  # from 1
+    title: str
+    of: int  # the uses in the answer that it is a pattern of
+
+
+@dataclass(frozen=True)
+class Inherited:
+    """The patterns of the same method on a supertype. None of its uses counts as a use of the API itself."""
+
+    api: str
+    uses: int
+    is_partial: bool  # the supertype has so many uses that only these were read
+    patterns: tuple[Pattern, ...]
+
+
+@dataclass(frozen=True)
+class Difference:
+    """A step that nearly all other uses take, and the user's does not."""
+
+    step: str  # `use the result`; code stands between backticks
+    count: int  # the uses that take it
+    of: int  # the uses compared
+    among: str  # which those are, as in `that keep the result in the function`; empty for all
+    here: str  # `this line discards it`
+
+
+@dataclass(frozen=True)
+class Place:
+    """The use that `FILE:LINE` names. It is not among the answer's uses."""
+
+    source: str  # the path inside its corpus or project
+    line: int
+    column: int
+    nearest: int | None  # the number of the pattern that it is most like; None if all are other ways of use
+    compared_with: str  # the API whose uses it is compared with: the answer's, or the inherited one
+    differences: tuple[Difference, ...]
+
+
 @dataclass(frozen=True)
 class Answer:
     api: str
@@ -87,3 +140,8 @@ class Answer:
     left_out: LeftOut
     hints: tuple[str, ...]  # what else to try; code stands between backticks
     uncommon_of: int | None = None  # with `uncommon=True`, all the API's uses; the rest then counts only uncommon ones
+    alternatives: tuple[Alternative, ...] = ()
+    narrowing: Narrowing | None = None
+    variants_of: ChosenPattern | None = None  # with `pattern=N`; the rest then counts only that pattern's uses
+    inherited: Inherited | None = None  # for a thin answer
+    place: Place | None = None

@@ -51,11 +51,9 @@ def _cluster(
     usages: Sequence[Usage[Described]], count: int, is_exact: bool, device: str, kinds: Sequence[int], model: Model
 ) -> Clusters:
     """Unless the count `is_exact`, clusters may be joined and uses left out as uncommon."""
-    slices, files, projects = _places(usages)
+    slices, files, _ = places = _places(usages)
     whole, rows = Forest.of(slices), sample_rows(len(usages))
-    sample = Sample(
-        [slices[row] for row in rows], *(np.unique(ids[rows], return_inverse=True)[1] for ids in (files, projects))
-    )
+    sample = _sample(places, rows)
     purposes = model.lexicon.purposes_of(whole)
     weighted = Weighted.of(features.columns_of(sample, kinds), purposes[rows], model)
     evidence = Evidence.of(sample, weighted, weighted.vectors(weighted.present, purposes[rows], kernels.CPU))
@@ -96,6 +94,24 @@ def _cluster(
             member = Member(usage, centrality, specificity, position, profiles[label], likeness, label)
             clusters.setdefault(label, []).append(member)
     return sorted(clusters.values(), key=len, reverse=True)
+
+
+def nearest(use: Described, patterns: Sequence[Sequence[Usage[Described]]]) -> int:
+    """The position of the pattern whose mean has the highest cosine to a use that has no say in the weights."""
+    model, usages = shipped(), [usage for members in patterns for usage in members]
+    labels = np.repeat(np.arange(len(patterns)), list(map(len, patterns)))
+    places, rows = _places(usages), sample_rows(len(usages))
+    whole = Forest.of([*places.slices, use.slice])
+    purposes = model.lexicon.purposes_of(whole)
+    weighted = Weighted.of(features.columns_of(_sample(places, rows), features.ALL_KINDS), purposes[rows], model)
+    unit = weighted.features(whole.pruned(weighted.columns.vocabulary).batch(), purposes, kernels.CPU).normalized()
+    means = unit.transposed_dot(np.vstack([np.eye(len(patterns))[labels], np.zeros(len(patterns))]))
+    return int(unit.dot(means / (np.linalg.norm(means, axis=0) + 1e-12))[-1].round(6).argmax())
+
+
+def _sample(places: Sample, rows: Indices) -> Sample:
+    numbers = (np.unique(ids[rows], return_inverse=True)[1] for ids in (places.files, places.projects))
+    return Sample([places.slices[row] for row in rows], *numbers)
 
 
 def sample_rows(count: int) -> Indices:

@@ -25,7 +25,7 @@ def originals(
         usage = usages[position]
         place: Hashable = (usage.file.project, True) if usage.is_generated else usage.function
         keys = [(place, shape(usage.description)), (place, shape(usage.description), _name(usage))]
-        sources = (other.file for key in keys for other in earlier[key][:_COMPARED] if _is_copy(usage, other))
+        sources = (other.file for key in keys for other in earlier[key][:_COMPARED] if is_copy(usage, other))
         if source := next(sources, None):
             copies[position] = source
         else:
@@ -46,7 +46,7 @@ def _name(usage: Usage[Description]) -> str:
     return usage.file.path.rpartition("/")[2]
 
 
-def _is_copy(usage: Usage[Description], other: Usage[Description]) -> bool:
+def is_copy(usage: Usage[Description], other: Usage[Description]) -> bool:
     if usage.is_generated:
         return True
     is_short = usage.length < TELLING_LENGTH

@@ -85,9 +85,8 @@ def with_examples(
             candidates = _preferring_usual(candidates)
         best = choice.finalists(candidates)
         finalists.append([eligible[at] for at in best])
-        jobs.append(
-            (example_request(found.api, [candidates[at] for at in best], members[0].profile, maker), members[0].profile)
-        )
+        request = example_request(found.api, [candidates[at] for at in best], members[0].profile, maker)
+        jobs.append((request._replace(asked_for=found.asked_for), members[0].profile))
     outcomes = executor.map("Writing examples", partial(_make, found.reader), jobs, start_workers=False)
     groups = [
         Group(members, best[outcome.position], outcome)

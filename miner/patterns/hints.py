@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import shlex
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -15,6 +16,7 @@ from apimine.index.scope import Scope
 from apimine.index.uses import Findings, UseReader, find_usages
 from apimine.index.view import View
 from apimine.languages import LANGUAGES
+from apimine.patterns.supertypes import calls_in, on_supertype
 from apimine.plural import counted
 
 _SUGGESTIONS = 5
@@ -40,6 +42,9 @@ def why_none(
         yield f"The filters let {sum(map(scope.wants, files)):,} of {counted(len(files), 'file')} through."
     if any(item.kind == "module" for item in reader.view.workspace.lookup(query.name)):
         yield f"`apimine apis {query.name}` lists what is used from that package."
+    if wider := on_supertype(reader.view, located):
+        api, calls = wider.matcher.query, counted(calls_in(wider), "call")
+        yield f"The same method has {calls} on a supertype; try `apimine {shlex.quote(str(api))}`."
     yield from handed_on(reader, scope, executor, 0)
     respelt = [] if declared else _respelt(reader.view, query)
     used = [f"`{api}` ({counted(namesakes[api], 'call')})" for api in _closest(query, namesakes)]
@@ -109,7 +114,9 @@ def handed_on(reader: UseReader, scope: Scope, executor: Executor, uses: int) ->
     construction = Matcher.of(Query(f"{owner}.new"), view.workspace.lookup)
     _, found = find_usages(view, construction, _wrapper, scope.wants, executor)
     made = [usage.description for usages in found.usages.values() for usage in usages]
-    wrappers = Counter(filter(None, made))
+    # A function can be called `new` too, as `hmac.new` is.
+    modules = {name for name in set(made) if any(item.kind == "module" for item in view.workspace.lookup(name))}
+    wrappers = Counter(name for name in made if name and name not in modules)
     wrapper = max(sorted(wrappers), key=wrappers.__getitem__, default="")
     count = wrappers[wrapper]
     if count <= uses or 3 * count < len(made):
@@ -123,5 +130,4 @@ def handed_on(reader: UseReader, scope: Scope, executor: Executor, uses: int) ->
 def _wrapper(occurrence: Occurrence) -> str:
     users = [user.source for _, value in occurrence.calls[0].outputs for _, user in value.outputs]
     calls = [user for user in users if isinstance(user, form.Call) and user.target.name == "new"]
-    wrappers = [call.target.owner for call in calls if call.target.owner.rpartition(".")[2][:1].isupper()]
-    return wrappers[0] if wrappers else ""
+    return next((call.target.owner for call in calls if call.target.owner), "")

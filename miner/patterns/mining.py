@@ -4,16 +4,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from apimine.corpora.base import Corpus, Provenance
-from apimine.errors import NoUsesError
+from apimine.errors import ApimineError, NoMatchError, NoUsesError
 from apimine.examples.finished import FinishedExample
 from apimine.index.executor import Executor
 from apimine.index.query import Query
 from apimine.index.scope import Scope
-from apimine.index.uses import Usage
+from apimine.index.uses import Describe, Description, Usage
 from apimine.index.view import View
-from apimine.patterns.answer import Answer, Example, LeftOut, Location, Pattern
+from apimine.patterns.answer import Answer, ChosenPattern, Example, Inherited, LeftOut, Location, Narrowing, Pattern
 from apimine.patterns.copies import originals
 from apimine.patterns.description import Described, Describer
 from apimine.patterns.finding import Found, find
@@ -23,9 +24,15 @@ from apimine.patterns.members import Clusters, Method
 from apimine.patterns.request import Request
 from apimine.patterns.summary import Tally
 from apimine.patterns.titles import titles
+from apimine.plural import counted
 from apimine.usage.facts import Topic
 
-THIN = 5  # uses; with fewer, the answer looks for a class that this one is handed to
+if TYPE_CHECKING:
+    from apimine.patterns.inheritance import Wider
+    from apimine.patterns.own_use import OwnUse
+
+THIN = 5  # uses; with fewer, the answer looks for a class that this one is handed to, and at a supertype
+SPARSE, SPARSE_PATTERNS = 10, 3  # with fewer uses and fewer patterns, it still looks at a supertype
 UNCOMMON_PATTERNS = 6
 
 
@@ -40,27 +47,121 @@ DEFAULT = Method(_cluster)
 
 def mine(request: Request, method: Method, scope: Scope, executor: Executor, notes: list[str]) -> Answer:
     executor.chores.append(partial(import_module, "apimine.patterns.clustering"))
-    describe = Describer(method.represent)
-    found = find(Query.parse(request.api), scope, executor, describe, request.include_unresolved, notes)
-    answer = explain(found, request, method, executor)
-    hints = handed_on(found.reader, scope, executor, answer.uses) if answer.uses < THIN else []
-    return replace(answer, hints=tuple(hints))
+    if request.position:
+        return _mine_at_place(request, method, scope, executor, notes)
+    found, narrowing = _find(Query.parse(request.api), request, Describer(method.represent), scope, executor, notes)
+    answer = replace(explain(found, request, method, executor), narrowing=narrowing)
+    wider = _wider(found, answer, request, executor)
+    return _filled_out(answer, found, wider, request, scope, executor)
+
+
+def _mine_at_place(request: Request, method: Method, scope: Scope, executor: Executor, notes: list[str]) -> Answer:
+    """The answer for the API that is used at a place, and how that use compares with the others."""
+    from apimine.patterns import comparison, own_use
+    from apimine.usage.steps import steps_of
+
+    describe = Describer(method.represent, steps_of)
+    own = own_use.find_at(request, scope, describe)
+    failures: list[NoUsesError] = []
+    for query in own.queries:
+        try:
+            found, narrowing = _find(query, request, describe, scope, executor, [] if failures else notes, own)
+            break
+        except NoMatchError:
+            raise
+        except NoUsesError as nothing:
+            failures.append(nothing)
+    else:
+        raise failures[0]
+    answer, groups = _explained(found, request, method, executor)
+    instead = [f"{first}, so this is the same method on a supertype." for first in failures[:1]]
+    answer = replace(answer, narrowing=narrowing, hints=(*instead, *own.hints))
+    wider = _wider(found, answer, request, executor)
+    others = fold(found)[0] + (fold(wider.found)[0] if wider else [])
+    place = comparison.compare(own, groups, others, (wider.found if wider else found).api)
+    return _filled_out(replace(answer, place=place), found, wider, request, scope, executor)
+
+
+def _find(
+    query: Query,
+    request: Request,
+    describe: Describer,
+    scope: Scope,
+    executor: Executor,
+    notes: list[str],
+    own: "OwnUse | None" = None,
+) -> tuple[Found[Described], Narrowing | None]:
+    """The uses that have the request's terms and the query's arguments, without the user's own."""
+
+    def others(describe: Describe[Description]) -> Found[Description]:
+        language = own.language if own else None
+        found = find(query, scope, executor, describe, request.include_unresolved, notes, language)
+        return own.without_itself(found, scope) if own else found
+
+    if not request.terms and not query.arguments:
+        return others(describe), None
+    from apimine.patterns.narrowing import Narrower
+
+    narrower = Narrower.of(query, request.terms, describe)
+    return narrower.narrowed(others(narrower))
+
+
+def _wider(found: Found[Described], answer: Answer, request: Request, executor: Executor) -> "Wider | None":
+    """For a thin answer, the uses of the same method on a supertype, if those are more."""
+    is_thin = answer.uses < THIN or (answer.uses < SPARSE and len(answer.patterns) < SPARSE_PATTERNS)
+    is_usual = request.method == "default" and not (answer.narrowing or answer.variants_of or request.uncommon)
+    if not (is_thin and is_usual):
+        return None
+    from apimine.patterns.inheritance import wider_uses
+
+    wider = wider_uses(found, executor)
+    return wider if wider and count_uses(fold(wider.found)[0]) > answer.uses else None
+
+
+def _filled_out(
+    answer: Answer, found: Found[Described], wider: "Wider | None", request: Request, scope: Scope, executor: Executor
+) -> Answer:
+    """Adds what helps a thin answer: a supertype's patterns, and the class that this one is handed to."""
+    if wider:
+        method = DEFAULT._replace(eligible=wider.most_complete)
+        more = explain(wider.found, Request(wider.found.api, device=request.device), method, executor)
+        answer = replace(answer, inherited=Inherited(more.api, more.uses, wider.is_partial, more.patterns))
+    is_thin = answer.uses < THIN and not (answer.narrowing or answer.variants_of)
+    hints = handed_on(found.reader, scope, executor, answer.uses) if is_thin else []
+    return replace(answer, hints=(*answer.hints, *hints))
 
 
 def explain(found: Found[Described], request: Request, method: Method, executor: Executor) -> Answer:
+    return _explained(found, request, method, executor)[0]
+
+
+def _explained(
+    found: Found[Described], request: Request, method: Method, executor: Executor
+) -> tuple[Answer, list[Group]]:
     def patterns_of(usages: list[Usage[Described]], count: int | None) -> list[Group]:
         clusters = method.cluster(usages, count, request.device)
         return grouped(found, clusters, replace(request, patterns=count), executor, method=method)
 
     usages, left_out = fold(found)
     groups = patterns_of(usages, None if request.uncommon else request.patterns)
-    if not request.uncommon:
-        return assemble(found, usages, groups, left_out, request)
-    if not (rest := _uncommon(usages, groups)):
-        raise NoUsesError(f"Every use of {found.api} is in one of its patterns")
-    # With a set number of patterns, no use is left over a second time.
-    groups = patterns_of(rest, request.patterns or UNCOMMON_PATTERNS)
-    return replace(assemble(found, rest, groups, left_out, request), uncommon_of=count_uses(usages))
+    uncommon_of = chosen = None
+    if request.uncommon:
+        uncommon_of, usages = count_uses(usages), _uncommon(usages, groups)
+        if not usages:
+            raise NoUsesError(f"Every use of {found.api} is in one of its patterns")
+        # With a set number of patterns, no use is left over a second time.
+        groups = patterns_of(usages, request.patterns or UNCOMMON_PATTERNS)
+    if number := request.pattern:
+        from apimine.patterns.variants import variants
+
+        if number > len(groups):
+            raise ApimineError(f"there is no pattern {number}: {found.api} has {counted(len(groups), 'pattern')} here")
+        title = titles([group.outcome.titles for group in groups])[number - 1]
+        chosen, uncommon_of = ChosenPattern(number, title, count_uses(usages)), None
+        usages = found.reader.in_order([member.usage for member in groups[number - 1].members])
+        groups = variants(found, usages, groups[number - 1].shown.usage, method, request.device, executor)
+    answer = assemble(found, usages, groups, left_out, request)
+    return replace(answer, uncommon_of=uncommon_of, variants_of=chosen, alternatives=found.alternatives), groups
 
 
 def fold(found: Found[Described]) -> tuple[list[Usage[Described]], LeftOut]:

@@ -31,8 +31,11 @@ class Tally:
         declarations = self._counts[Topic.DECLARATION]
         return Summary(*map(self._frequencies, (overloads, self._arguments(), exceptions, results, ways, declarations)))
 
+    def commonest(self, topic: Topic) -> tuple[Frequency, ...]:
+        return self._frequencies(self._counts[topic])
+
     def typical(self, topic: Topic) -> tuple[Frequency, ...]:
-        return tuple(entry for entry in self._frequencies(self._counts[topic]) if entry.share >= TYPICAL)
+        return tuple(entry for entry in self.commonest(topic) if entry.share >= TYPICAL)
 
     def usual_maker(self) -> str:
         """How the receiver is mostly made; empty if no way prevails, or if it is just a plain constructor."""

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from apimine.patterns.answer import Answer, Example, Frequency, Location, Pattern
+from apimine.patterns.answer import Answer, Difference, Example, Frequency, Location, Pattern
 from apimine.report import Options
 
 SCHEMA_VERSION = 1
@@ -36,7 +36,24 @@ def to_data(answer: Answer) -> dict[str, Any]:
         "summary": {name: _frequencies(entries) for name, entries in vars(answer.summary).items()},
         "left_out": dict(vars(answer.left_out)),
         "hints": list(answer.hints),
+        **_optional(answer),
     }
+
+
+def _optional(answer: Answer) -> dict[str, Any]:
+    narrowing, inherited, place = answer.narrowing, answer.inherited, answer.place
+    fields = {
+        "alternatives": [alternative._asdict() for alternative in answer.alternatives],
+        "narrowing": narrowing and {"terms": list(narrowing.terms), "of": narrowing.of},
+        "variants_of": answer.variants_of and dict(vars(answer.variants_of)),
+        "inherited": inherited and vars(inherited) | {"patterns": list(map(_pattern, inherited.patterns))},
+        "place": place and vars(place) | {"differences": list(map(_difference, place.differences))},
+    }
+    return {name: value for name, value in fields.items() if value}
+
+
+def _difference(difference: Difference) -> dict[str, Any]:
+    return vars(difference) | {"share": round(difference.count / difference.of, _DECIMALS)}
 
 
 def _pattern(pattern: Pattern) -> dict[str, Any]:

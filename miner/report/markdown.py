@@ -21,9 +21,11 @@ def _blocks(answer: Answer, options: Options) -> Iterator[str]:
     yield f"# {span(answer.api)}"
     searched = f" Searched {', '.join(first_few([*map(span, answer.corpora)]))}." if answer.corpora else ""
     yield f"{wording.totals(answer)}.{searched}"
-    yield from (f"> {notice}" for notice in wording.notices(answer))
+    yield from (f"> {prose(notice)}" for notice in wording.notices(answer))
+    yield from own_use(answer)
     for number, pattern in enumerate(answer.patterns, 1):
         yield f"## {number}. {prose(pattern.title)}"
+        yield from [f"> {wording.NEAREST}."] * wording.is_nearest(answer, number)
         yield from pattern_blocks(pattern, answer.language, options)
     rows = [f"- {heading}: {shares(entries)}" for heading, entries in wording.summary(answer).items()]
     left_out = wording.left_out(answer)
@@ -38,6 +40,17 @@ def _blocks(answer: Answer, options: Options) -> Iterator[str]:
     if left_out:
         yield left_out
     yield from (f"Hint: {prose(hint)}" for hint in answer.hints)
+    if inherited := answer.inherited:
+        yield f"## From the supertype: {span(inherited.api)}"
+        yield f"{wording.inherited_totals(inherited)}."
+        for letter, pattern in wording.lettered(inherited):
+            yield f"### {letter}. {prose(pattern.title)}"
+            yield from pattern_blocks(pattern, answer.language, options)
+
+
+def own_use(answer: Answer) -> list[str]:
+    lines = list(map(prose, wording.own_use(answer)))
+    return list(filter(None, [*lines[:1], "\n".join(f"- {line}" for line in lines[1:])]))
 
 
 def pattern_blocks(pattern: Pattern, language: str, options: Options) -> Iterator[str]:

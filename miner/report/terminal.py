@@ -20,3 +20,8 @@ def printable(text: str) -> str:
 
 def paint(text: str, *styles: str) -> str:
     return f"\x1b[{';'.join(styles)}m{text}\x1b[0m" if text and styles else text
+
+
+def link(text: str, url: str) -> str:
+    """A hyperlink by the OSC 8 convention. The URL must be percent-encoded."""
+    return f"\x1b]8;;{url}\x1b\\{text}\x1b]8;;\x1b\\"

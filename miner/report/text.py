@@ -1,12 +1,14 @@
 """The answer for a terminal: the examples stand out, and the rest is dim."""
 
 import re
+import shlex
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import starmap
 
-from apimine.patterns.answer import Answer, Location, Pattern
+from apimine.patterns.answer import Answer, Inherited, Location, Pattern
 from apimine.plural import first_few
 from apimine.report import Options, code, wording
-from apimine.report.terminal import BOLD, CYAN, DIM, GREEN, MAGENTA, YELLOW, paint, printable
+from apimine.report.terminal import BOLD, CYAN, DIM, GREEN, MAGENTA, YELLOW, link, paint, printable
 
 _INDENT = "   "
 _SHARE_COLUMN = 88  # on a wide terminal, a share at the right edge would be far from its title
@@ -15,8 +17,10 @@ _TOKEN_STYLES = {"keyword": (MAGENTA,), "string": (GREEN,), "constant": (CYAN,),
 
 def render(answer: Answer, options: Options) -> str:
     page = _Page(answer, options)
-    patterns = [page.pattern(number, pattern) for number, pattern in enumerate(answer.patterns, 1)]
-    blocks = ("\n".join(block) for block in (page.header(), *patterns, page.summary(), page.notes()))
+    parts = [page.header(), page.own_use(), *starmap(page.pattern, enumerate(answer.patterns, 1)), page.summary()]
+    if answer.inherited:
+        parts += [page.inherited(answer.inherited), *starmap(page.pattern, wording.lettered(answer.inherited))]
+    blocks = ("\n".join(block) for block in (*parts, page.notes(), page.next_commands()))
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
@@ -66,15 +70,25 @@ class _Page:
         for notice in wording.notices(answer):
             yield from self._prose(_words(notice), style=YELLOW)
 
-    def pattern(self, number: int, pattern: Pattern) -> Iterator[str]:
+    def own_use(self) -> Iterator[str]:
+        for number, line in enumerate(wording.own_use(self.answer)):
+            yield from self._prose(_words(line), _INDENT * bool(number), YELLOW if number else BOLD)
+
+    def inherited(self, inherited: Inherited) -> Iterator[str]:
+        words = ["From the supertype:", inherited.api, "·", *wording.inherited_totals(inherited).split()]
+        return self._prose(words, style=BOLD)
+
+    def pattern(self, number: int | str, pattern: Pattern) -> Iterator[str]:
         example = pattern.example
         yield from self._title(number, pattern)
+        if wording.is_nearest(self.answer, number):
+            yield from self._prose([wording.NEAREST], _INDENT, YELLOW)
         language = self.answer.language if self.options.colour else None
         yield from (code_line(line, self.options.colour) for line in code.lines(example, self.options.full, language))
         source = [f"from {wording.place(example.location)}", f"({', '.join(wording.credits(example))})"]
         if url := wording.web_address(example.url):
             source.append(url)
-        yield from self._prose(source, _INDENT)
+        yield from (self._linked(line, example.location, url) for line in self._prose(source, _INDENT))
         calls: list[str] = []
         for side, entries in wording.typical_calls(pattern).items():
             first, *rest = _listed([entry.name for entry in entries])
@@ -103,7 +117,30 @@ class _Page:
         for hint in answer.hints:
             yield from self._prose(_words(hint), "Hint: ")
 
-    def _title(self, number: int, pattern: Pattern) -> Iterator[str]:
+    def next_commands(self) -> Iterator[str]:
+        """Each stays on one line, with what it gives as a shell's comment, so that it can be pasted."""
+        answer, arguments = self.answer, self.options.arguments
+        if not arguments or answer.variants_of:
+            return
+        commands = {}
+        number = (answer.place and answer.place.nearest) or 1
+        if answer.patterns and answer.patterns[number - 1].size > 1:
+            commands[f"more examples of pattern {number}"] = [*arguments, "--pattern", str(number)]
+        if term := wording.likely_term(answer):
+            commands["only the uses that also have this"] = [*arguments, "--with", shlex.quote(term)]
+        if answer.inherited:
+            commands["the supertype's own answer"] = [shlex.quote(answer.inherited.api), *arguments[1:]]
+        lines = {remark: printable(" ".join(["apimine", *words])) for remark, words in commands.items()}
+        for position, (remark, line) in enumerate(lines.items()):
+            lead, comment = "      " if position else "Next: ", f"  # {remark}"
+            yield self._paint(lead, DIM) + line.ljust(max(map(len, lines.values()))) + self._paint(comment, DIM)
+
+    def _linked(self, line: str, location: Location, upstream: str | None = None) -> str:
+        url = self.options.address and (self.options.address(location) or upstream)
+        place = printable(wording.place(location))
+        return line.replace(place, link(place, url), 1) if url else line
+
+    def _title(self, number: int | str, pattern: Pattern) -> Iterator[str]:
         label, weight = f"{number}. ", wording.weight(pattern)
         room = self.options.width - len(weight) - 2
         first, *rest = wrap(_words(pattern.title), room, label, " " * len(label))
@@ -112,7 +149,7 @@ class _Page:
         yield from (self._paint(line, BOLD) for line in rest)
 
     def _members(self, locations: Iterable[Location], indent: str) -> Iterator[str]:
-        return (indent + self._paint(printable(wording.member(location)), DIM) for location in locations)
+        return (indent + self._linked(self._paint(printable(wording.member(each)), DIM), each) for each in locations)
 
     def _prose(self, pieces: Iterable[str], lead: str = "", style: str = DIM) -> Iterator[str]:
         return (self._paint(line, style) for line in wrap(pieces, self.options.width, lead, " " * len(lead)))

@@ -3,7 +3,21 @@
 from dataclasses import replace
 
 from apimine.examples.model import Listing
-from apimine.patterns.answer import Answer, Example, Frequency, LeftOut, Location, Pattern, Summary
+from apimine.patterns.answer import (
+    Alternative,
+    Answer,
+    ChosenPattern,
+    Difference,
+    Example,
+    Frequency,
+    Inherited,
+    LeftOut,
+    Location,
+    Narrowing,
+    Pattern,
+    Place,
+    Summary,
+)
 
 IMPORTS = ("import java.io.File;", "import java.io.FileReader;")
 LOOP = """\
@@ -112,7 +126,14 @@ def filled(text):
         for each in (example, replace(example, url=text, imports=(text,)))
     )
     summary = Summary(entries, entries, entries, entries)
-    return Answer(text, text, text, 3, 1, (text,), False, patterns, (location,), summary, LeftOut(1, 1, 1), (text,))
+    return replace(
+        Answer(text, text, text, 3, 1, (text,), False, patterns, (location,), summary, LeftOut(1, 1, 1), (text,)),
+        alternatives=(Alternative(text, 1),),
+        narrowing=Narrowing((text,), 9),
+        variants_of=ChosenPattern(1, text, 5),
+        inherited=Inherited(text, 1, False, patterns[1:]),
+        place=Place(text, 1, 1, 1, text, (Difference(text, 9, 10, text, text),)),
+    )
 
 
 HOSTILE = (

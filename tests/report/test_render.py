@@ -124,7 +124,11 @@ def test_json_and_its_schema_hold_every_field():
 
     data, definitions = to_data(replace(answers.typical(), uncommon_of=99)), SCHEMA["$defs"]
     pattern = data["patterns"][0]
-    assert set(data) == {*SCHEMA["required"], "uncommon_of"} == names(Answer) | {"schema_version"}
+    assert set(data) == {*SCHEMA["required"], "uncommon_of"}
+    everything = to_data(replace(answers.filled("a"), uncommon_of=99))
+    assert set(everything) == set(SCHEMA["properties"]) == names(Answer) | {"schema_version"}
+    for name in ("narrowing", "variants_of", "inherited", "place"):
+        assert set(everything[name]) == set(SCHEMA["properties"][name]["required"])
     assert set(pattern) == set(definitions["pattern"]["required"]) == names(Pattern)
     place = set(Location._fields) - {"documentation"}  # which is there only where it is true
     assert set(pattern["members"][0]) == set(definitions["location"]["required"]) == place
@@ -164,7 +168,7 @@ def test_html_gains_no_element_or_link_from_mined_text(text):
     tags, links = outline(render(answers.filled(text), "html"))
     assert set(tags) <= set(known)
     assert tags.count(("script",)) == tags.count(("style",)) == 1
-    assert all(re.fullmatch(r"#pattern-\d|data:,|https://example\.org/\S*", link) for link in links)
+    assert all(re.fullmatch(r"#pattern-\w|data:,|https://example\.org/\S*", link) for link in links)
 
 
 def test_full_html_shows_the_function_alone():

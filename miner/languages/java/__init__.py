@@ -41,6 +41,9 @@ class Java:
     def describe(self, code: bytes, start: int, end: int) -> tuple[str, str]:
         return describe(code, start, end)
 
+    def imported_as(self, code: bytes, name: str) -> set[str]:
+        return set()
+
     def workspace(self, sources: Sources, environment: Environment) -> Workspace:
         return JavaWorkspace(sources, environment)
 

@@ -147,7 +147,9 @@ class JavaWorkspace:
             flags += [field.flags] if (field := field_of(cls, member)) else []
             if flags or (member == "new" and cls.is_interface):
                 is_public = cls.is_api and (not flags or any(each & (PUBLIC | PROTECTED) for each in flags))
-                found.append(Declared(f"{cls.name}.{member}", "member", (), is_public))
+                above = [type.cls for type in cls.lineage[1:-1] if member != "new" and member in type.cls.record[2]]
+                supertypes = tuple(each.name for each in above if each.is_api or not cls.is_api)
+                found.append(Declared(f"{cls.name}.{member}", "member", (), is_public, supertypes))
         if not holder and not found:
             tops = filter(None, (JDK.top_level(*top) for top in JDK_TABLE.naming(f'"{member}":[')))
             holders = [cls for cls in with_nested(tops) if member in cls.record[2] and cls.is_api]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from apimine.languages.base import Definition, Environment, File, Sources, Workspace
+from apimine.languages.python.prefilter.imports import imported_as
 from apimine.languages.python.syntax.declarations import EMPTY, ModuleData, declare_module
 from apimine.languages.python.syntax.definitions import definitions
 from apimine.languages.python.syntax.docstrings import describe
@@ -23,6 +24,9 @@ class Python:
 
     def describe(self, code: bytes, start: int, end: int) -> tuple[str, str]:
         return describe(code, start, end)
+
+    def imported_as(self, code: bytes, name: str) -> set[str]:
+        return imported_as(code, name)
 
     def workspace(self, sources: Sources, environment: Environment) -> Workspace:
         return PythonWorkspace(sources, environment)

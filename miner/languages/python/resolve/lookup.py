@@ -97,7 +97,8 @@ class Lookup:
             return Declared(value.name, "module", self._members(value))
         if isinstance(value, Class) and target.name == "new":
             return Declared(target.owner, "class", ("new", *self._members(value)))
-        return Declared(target.api, "member")
+        supertypes = () if target.name == "new" else target.supertypes
+        return Declared(target.api, "member", (), True, tuple(name for name in supertypes if name != "builtins.object"))
 
     def _reach(self, start: Definition, steps: list[str]) -> tuple[Value, Target] | None:
         inference = self._inference
