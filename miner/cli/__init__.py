@@ -18,7 +18,7 @@ COMMANDS = {
     "show": "Show one example for each usage of an API (the default).",
     "search": "Find APIs for a task in words, or for a type signature.",
     "mcp": "Serve the same answers to a coding assistant.",
-    "apis": "List APIs by number of calls.",
+    "apis": "List APIs by number of uses.",
     "calls": "List every resolved call.",
     "corpus": "Add, list, update and remove the corpora to search.",
     "index": "Index the corpora, so that queries are quicker.",

@@ -27,7 +27,7 @@ TERMINAL_ROWS = 40
 @output_options("text", "json", "markdown", "html")
 @executor_options
 def command(prefix: str, limit: int | None, scope: Scope, output: Output, start_executor: StartExecutor) -> None:
-    """List APIs by their number of calls. PREFIX is the start of a package, module, class or method name.
+    """List APIs by their number of uses. PREFIX is the start of a package, module, class or method name.
 
     \b
     Examples:

@@ -35,7 +35,7 @@ from apimine.report import FORMATS, render
     "-n",
     type=click.IntRange(1, 1000),
     metavar="N",
-    help="Make N patterns. [default: as many as are distinct, up to 10]",
+    help="Make N patterns. [default: as many as are worth showing, up to 6]",
 )
 @click.option("--uncommon", is_flag=True, help="Show the uses that the usual answer leaves out of its patterns.")
 @click.option(
