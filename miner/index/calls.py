@@ -61,7 +61,7 @@ class ApiCount(NamedTuple):
 def indexed_uses(
     view: View, wanted: Callable[[File], bool], executor: Executor, tally: Tally
 ) -> Iterator[tuple[File, FileUses]]:
-    """Of every file, in order. It first indexes those that need it."""
+    """The uses in each wanted file, in the order of the files. It first indexes those that need it."""
     files = list(filter(wanted, view.entries))
     own = {partition: [file for file in files if file.corpus in partition.own] for partition in view.partitions}
     for partition in view.partitions:

@@ -18,10 +18,10 @@ from apimine.index.partition import INDEXED, Partition
 from apimine.index.store import content_digest
 from apimine.index.view import View
 from apimine.languages import front_end
-from apimine.languages.base import EVERYWHERE, WHOLE_FILE, File
+from apimine.languages.base import EVERYWHERE, WHOLE_FILE, Definition, File
 
-_PARSE_BYTES = 4_000_000
-_SCAN_BYTES = 12_000_000
+_READ_BYTES = 4_000_000
+_SEARCH_BYTES = 12_000_000
 _BATCH_FILES = 2000
 
 
@@ -29,6 +29,8 @@ class _Change(NamedTuple):
     file: File
     namespaces: set[str]  # before and after
     names: set[str]  # of the declarations that differ
+    entries: set[str]  # see `Definition.kind`
+    hints: set[str]
 
 
 def refresh(view: View, partition: Partition, executor: Executor) -> None:
@@ -40,17 +42,19 @@ def refresh(view: View, partition: Partition, executor: Executor) -> None:
     edited = [file for file in partition.own_files if not (row := rows.get(file)) or row.stamp != entries[file].stamp]
     removed = sorted(rows.keys() - entries.keys())
     if edited or removed:
+        folders = set(map(_folder, rows))
         has_uses = any(row.version for row in rows.values())
         changes = [_change(view, file, rows[file], None) for file in removed if not file.is_page]
         for file in removed:
             del rows[file]
         partition.store.drop(INDEXED, map(partition.key, removed))
         work = [(file, rows.get(file)) for file in edited]
-        batches = batched(work, lambda item: view.size(item[0]), _PARSE_BYTES, _BATCH_FILES)
+        batches = batched(work, lambda item: view.size(item[0]), _READ_BYTES, _BATCH_FILES)
         for read, changed in executor.map("Reading declarations", partial(_read, view, has_uses), batches):
             rows |= read
             changes += changed
-        manifest.unresolve(_dependents(view, manifest, [change for change in changes if change.names], executor))
+        folders ^= set(map(_folder, rows))
+        manifest.unresolve(_dependents(view, manifest, changes, folders, executor))
         manifest.save()
     manifest.is_refreshed = True
 
@@ -82,28 +86,71 @@ def _change(view: View, file: File, earlier: Row | None, declarations: Any) -> _
     previous = earlier and view.partition(file).indexed_declarations(file, earlier.content)
     namespaces = {earlier.namespace} if earlier else set()
     if earlier and previous is None:
-        return _Change(file, namespaces, {WHOLE_FILE})
+        return _Change(file, namespaces, {WHOLE_FILE}, set(), set())
     definitions = partial(front_end(view.language).definitions, file)
     before, after = (set(definitions(data)) if data else set() for data in (previous, declarations))
-    paths = {definition.path for definition in before ^ after}
+    paths = {each.path for each in before ^ after if each.kind in ("plain", "entry")}
     # Whoever uses a member of a changed class also depends on the class, so that one name is enough.
     names = {path.rpartition(".")[2] for path in paths if "." not in path or path.rpartition(".")[0] not in paths}
-    return _Change(file, namespaces, names)
+    entries = {each.path for each in before | after if each.kind == "entry"}
+    return _Change(file, namespaces, names, entries, {each.path for each in before ^ after if each.kind == "hint"})
 
 
-def _dependents(view: View, manifest: Manifest, changes: list[_Change], executor: Executor) -> Collection[File]:
-    if not changes:
+def _folder(file: File) -> tuple[int, str]:
+    return file.corpus, file.path.rpartition("/")[0]
+
+
+def _dependents(
+    view: View, manifest: Manifest, changes: list[_Change], folders: set[tuple[int, str]], executor: Executor
+) -> Collection[File]:
+    """`folders` are those that have come or gone, and with them perhaps a package."""
+    if not (changes := [change for change in changes if change.names or change.hints]):
         return ()
     in_reach = _in_reach(manifest, changes, whole_projects=False)
-    names, stale = set[str](), set[File]()
-    fresh = set[str]().union(*(change.names for change in changes))
+    names = set[str]()
+    stale, fresh = _guessing_neighbours(view, in_reach, changes)
+    fresh |= {path.rpartition("/")[2] for _, path in folders if path}
+    if _may_be_reached(view, in_reach, changes):
+        fresh.update(*(change.names for change in changes))
     while fresh and WHOLE_FILE not in fresh:
         names |= fresh
         task = partial(_holders, view, frozenset(fresh))
-        found = list(executor.map("Finding dependent files", task, batched(in_reach, view.size, _SCAN_BYTES, 5000)))
+        found = list(executor.map("Finding dependent files", task, batched(in_reach, view.size, _SEARCH_BYTES, 5000)))
         stale.update(*(files for files, _ in found))
         fresh = set[str]().union(*(affected for _, affected in found)) - names
     return _in_reach(manifest, changes, whole_projects=True) if fresh else stale
+
+
+def _may_be_reached(view: View, files: list[File], changes: list[_Change]) -> bool:
+    """False if no other file names the changed ones, as with most tests and scripts."""
+    changes = [change for change in changes if change.names]
+    if not changes or not all(change.entries for change in changes):
+        return bool(changes)
+    entries = frozenset().union(*(change.entries for change in changes))
+    alone = changes[0].file if len(changes) == 1 else None
+    nearest_first = sorted(files, key=lambda file: _folder(file) != _folder(changes[0].file))
+    return any(file != alone and view.may_hold(file, entries) for file in nearest_first)
+
+
+def _guessing_neighbours(view: View, files: list[File], changes: list[_Change]) -> tuple[set[File], set[str]]:
+    """The files whose guesses a changed hint may alter, and what they declare in terms of those."""
+    folders = {_folder(change.file) for change in changes if change.hints}
+    guessing = [
+        file
+        for file in files
+        if _folder(file) in folders and any(each.kind == "guess" for each in _definitions(view, file))
+    ]
+    holders, affected = _holders(view, frozenset().union(*(change.hints for change in changes)), guessing)
+    return set(holders), affected
+
+
+def _definitions(view: View, file: File) -> list[Definition]:
+    found: list[Definition] = []
+    with view.attempt(file):
+        found += (
+            () if file.is_page else front_end(view.language).definitions(file, view.partition(file).declarations(file))
+        )
+    return found
 
 
 def _in_reach(manifest: Manifest, changes: list[_Change], *, whole_projects: bool) -> list[File]:
@@ -128,11 +175,8 @@ def _in_reach(manifest: Manifest, changes: list[_Change], *, whole_projects: boo
 
 def _holders(view: View, names: frozenset[str], files: list[File]) -> tuple[list[File], set[str]]:
     """The files that hold one of the names, and what they declare in terms of one."""
-    holders, affected = [file for file in files if view.may_hold(file, names)], set[str]()
-    for file in holders:
-        with view.attempt(file):
-            for definition in front_end(view.language).definitions(file, view.partition(file).declarations(file)):
-                if not names.isdisjoint(definition.mentions):
-                    affected.add(definition.path.rpartition(".")[2])
+    holders = [file for file in files if view.may_hold(file, names)]
+    definitions = (each for file in holders for each in _definitions(view, file))
+    affected = {each.path.rpartition(".")[2] for each in definitions if not names.isdisjoint(each.mentions)}
     view.finish(files)
     return holders, affected

@@ -94,7 +94,7 @@ def _unresolved(view: View, partition: Partition, files: list[File], executor: E
 def _is_worth_indexing(view: View, partition: Partition, missing: list[File], matchers: Sequence[Matcher]) -> bool:
     size, manifest = sum(map(view.size, missing)), partition.manifest
     is_nearly_full = manifest.is_refreshed and size <= _SMALL_SHARE * sum(map(view.size, partition.own_files))
-    has_aliases = any(matcher.is_class or matcher.is_function for matcher in matchers)
+    has_aliases = any(scanning.has_other_names(view, matcher) for matcher in matchers)
     has_class = any(matcher.is_class for matcher in matchers)
     if has_class and size <= _TINY_SHARE * sum(map(view.size, partition.files)):
         return True
@@ -107,12 +107,11 @@ def _scanned(
     """None if no prefilter can rule a file out."""
     matcher = located.matcher
     state = partition.state, "".join([file.path for file in files])
-    memo = Memo[Scanned](partition.store, matcher.identity, state, view.environment.consulted)
+    memo = Memo[Scanned](partition.store, matcher.identity, state, partition.environment.consulted)
     if (scanned := memo.get()) is None:
-        has_aliases = matcher.is_class or matcher.is_function
         plan = (
             scanning.by_providers(view, partition, matcher, files, executor)
-            if has_aliases
+            if scanning.has_other_names(view, matcher)
             else scanning.by_name(matcher, files)
         )
         if plan is None:

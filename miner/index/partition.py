@@ -21,7 +21,7 @@ from apimine.languages import LANGUAGES, front_end
 from apimine.languages.base import Environment, File, Workspace
 
 # The index writes only the first shelf, so that it can later tell what an edit changed. Queries write the second.
-INDEXED, LEARNT = "indexed declarations", "declarations"
+INDEXED, QUERIED = "indexed declarations", "declarations"
 _WORKSPACE_BYTES = 30_000_000
 
 
@@ -49,9 +49,9 @@ class Partition:
         self.own, self.seen = own, seen
         self.text = sources.text
         if any(sources.corpora[at].is_platform for at in own):
-            environment = replace(environment, classpath=(), python_path=())
+            environment = replace(environment, classpath=(), python_path=(), consulted={})
         elif LANGUAGES[sources.language].has_classpath:
-            environment = replace(environment, python_path=())
+            environment = replace(environment, python_path=(), consulted={})
         else:
             environment = replace(environment, classpath=())
         self.environment = replace(environment, imports=set(), cached=self._cached)
@@ -96,8 +96,9 @@ class Partition:
         return manifest.rows[file].version if manifest.is_refreshed and manifest.is_resolved(file) else self.state
 
     def _listing_digest(self, corpus: int) -> bytes:
-        entries = self._sources.listings[corpus].entries
-        return content_digest("\0".join([path + stamp for path, stamp, _ in entries]).encode())
+        entries = self._sources.entries.items()
+        rows = [file.project + file.path + entry.stamp for file, entry in entries if file.corpus == corpus]
+        return content_digest("\0".join(rows).encode())
 
     @cached_property
     def manifest(self) -> Manifest:
@@ -131,7 +132,7 @@ class Partition:
         return f"{self.own.index(file.corpus)} {file.path}"
 
     def limit_memory(self, resolved: int) -> None:
-        """Told the bytes just resolved. A workspace keeps all that it has worked out, so now and then it goes."""
+        """Counts the bytes resolved, and now and then drops the workspace, which caches all that it works out."""
         self._resolved += resolved
         if self._resolved > _WORKSPACE_BYTES:
             self._resolved, self._declarations = 0, {}
@@ -141,19 +142,19 @@ class Partition:
     def flush(self) -> None:
         if "store" in vars(self):
             unsaved, self._unsaved = self._unsaved, []
-            self.store.put(LEARNT, unsaved)
+            self.store.put(QUERIED, unsaved)
             self.store.close()
 
     def _cached(self, path: Path, make: Callable[[Path], Any]) -> Any:
         key, stamp = as_unicode(path), stamp_if_any(str(path))
-        stored_stamp, _, found = self._read(LEARNT, key)
+        stored_stamp, _, found = self._read(QUERIED, key)
         if stored_stamp != stamp or found is None:
             found = make(path)
             self._unsaved.append((key, pack(marshal.dumps((stamp, b"", found)))))
         return found
 
     def _current(self, file: File) -> Any | None:
-        for shelf in (INDEXED, LEARNT):
+        for shelf in (INDEXED, QUERIED):
             stamp, content, found = self._read(shelf, self.key(file))
             if found is not None and (
                 stamp == self._sources.entries[file].stamp or content == content_digest(self._sources.raw(file))

@@ -104,7 +104,7 @@ class Use(NamedTuple):
     is_reference: bool
     arguments: int  # counted only where the target is unknown
     is_internal: bool = False  # inside the class or module that has the API; set only in the index
-    is_documentation: bool = False  # the same
+    is_documentation: bool = False  # in a docstring or a page; set only in the index
 
     @property
     def is_resolved(self) -> bool:

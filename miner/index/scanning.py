@@ -12,6 +12,7 @@ from apimine.index.losses import Losses
 from apimine.index.partition import Partition
 from apimine.index.query import Matcher, Use, use_of
 from apimine.index.view import View
+from apimine.languages import LANGUAGES
 from apimine.languages.base import File, Providers
 
 _SCAN_BYTES = 3_000_000  # of a batch whose files mostly lack the word
@@ -36,12 +37,18 @@ class Plan(NamedTuple):
     files: Sequence[File]
     words: frozenset[str]  # one of these stands in every file that has a use
     names: frozenset[str] | None  # of the calls to resolve
-    providers: Providers | None = None  # in their place, for a class
+    providers: Providers | None = None  # for a class, these stand in for the names
     are_holders: bool = False  # whether the files are known to hold one
 
 
+def has_other_names(view: View, matcher: Matcher) -> bool:
+    """Whether a file can use the API without writing its name."""
+    may_be_function = matcher.is_function or (not matcher.declared and LANGUAGES[view.language].has_aliases)
+    return matcher.is_class or may_be_function
+
+
 def by_name(matcher: Matcher, files: Sequence[File]) -> Plan:
-    """Exact for a method or a constructor, since every use of one writes its name."""
+    """Exact unless the API `has_other_names`."""
     return Plan(files, frozenset(matcher.words), _written_names(matcher))
 
 
@@ -67,9 +74,9 @@ def by_providers(
         fresh = known.words - earlier.words | {name.rpartition(".")[2] for name in known.classes - earlier.classes}
         if not fresh:
             break
-        task = partial(_providers, view, partition.own[0], apis, known, fresh)
+        task = partial(_providers, view, partition.own[0], matcher.is_class, apis, known, fresh)
         batches = batched(files_and_pages, view.size, _SCAN_BYTES, _BATCH_FILES)
-        found = [workspace.providers(None, apis, known, fresh)]
+        found = [workspace.providers(None, apis, known, fresh) if matcher.is_class else Providers()]
         if found[0].is_everywhere:
             return None
         for holding, providers in executor.map(f"Following {matcher.query.member} through declarations", task, batches):
@@ -81,7 +88,13 @@ def by_providers(
 
 
 def _providers(
-    view: View, corpus: int, apis: frozenset[str], known: Providers, fresh: frozenset[str], files: list[File]
+    view: View,
+    corpus: int,
+    is_class: bool,
+    apis: frozenset[str],
+    known: Providers,
+    fresh: frozenset[str],
+    files: list[File],
 ) -> tuple[list[File], Providers]:
     workspace, words = view.partition_of(corpus).workspace, Providers(fresh).bare_words
     holders, found = [], []
@@ -89,7 +102,9 @@ def _providers(
         if view.may_hold(file, words):
             holders.append(file)
             with view.attempt(file):
-                found.append(workspace.providers(file, apis, known, fresh))
+                found.append(
+                    workspace.providers(file, apis, known, fresh) if is_class else workspace.aliases(file, apis, fresh)
+                )
     view.finish(files)  # the scan itself reports what cannot be read
     return holders, Providers.union(found)
 

@@ -21,6 +21,8 @@ from apimine.corpora.home import cache_dir
 KEPT_DAYS = 30  # a cache that no command has opened for so long is deleted
 KEPT_BUILDS = 2  # of one corpus, so that two installed versions can take turns
 _BUSY_SECONDS = 20
+_SHUNNED_SECONDS = 600  # for which a file that stayed locked is then left alone
+_locked_until: dict[Path, float] = {}
 _JOINT = "index-joint-"  # starts the name of a file whose values come from several corpora
 _DELETE = "DELETE FROM cache WHERE shelf = ? AND key = ?"
 # Any other error is the file's fault.
@@ -157,12 +159,16 @@ class Store:
 
     def _attempt(self, action: Callable[[sqlite3.Connection], None]) -> str:
         """The reason, if it fails."""
+        if time.monotonic() < _locked_until.get(self.path, 0):
+            return "database is locked"
         try:
             kept = self._kept.get(_caller())
             with nullcontext(kept) if kept else closing(self._connect()) as connection:
                 action(connection)
         except (sqlite3.Error, UnicodeDecodeError, MemoryError) as error:  # damaged pages can cause all of these
             self.close()
+            if getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY:  # else each read would wait anew
+                _locked_until[self.path] = time.monotonic() + _SHUNNED_SECONDS
             is_new = str(error) == "no such table: cache"  # another process has only just made the file
             if getattr(error, "sqlite_errorcode", 0) & 0xFF not in _CIRCUMSTANCES and not is_new:
                 _delete(self.path)

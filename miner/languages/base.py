@@ -31,6 +31,9 @@ class Definition(NamedTuple):
     path: str  # dotted, from the top of its file: `Reader.read`
     content: str  # differs whenever its meaning may
     mentions: frozenset[str]  # the names that it is declared in terms of
+    # entry: other files reach nothing of this one unless some file holds such a name.
+    # hint: it bears only on the files of its folder that have a guess, as an import does on their star imports.
+    kind: Literal["plain", "entry", "hint", "guess"] = "plain"
 
 
 class Providers(NamedTuple):
@@ -169,6 +172,9 @@ class Workspace(Protocol):
 
     def providers(self, file: File | None, apis: frozenset[str], known: Providers, fresh: frozenset[str]) -> Providers:
         """Those that a file declares in terms of the `fresh` ones. None stands for all that is outside the corpora."""
+
+    def aliases(self, file: File, apis: frozenset[str], names: frozenset[str]) -> Providers:
+        """The new names that a file gives one of these functions, which it knows by one of the `names`."""
 
     def namespace(self, file: File, declarations: Any) -> str:
         """The package through which other files reach this one."""

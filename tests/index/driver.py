@@ -25,7 +25,7 @@ def die_at(statement):
 
 
 if __name__ == "__main__":
-    builder._CHUNK_BYTES = invalidation._PARSE_BYTES = scanning._SCAN_BYTES = scanning._PARSE_BYTES = 2000
+    builder._CHUNK_BYTES = invalidation._READ_BYTES = scanning._SCAN_BYTES = scanning._PARSE_BYTES = 2000
     uses._LEAST_BATCH = 2000
     builder._SAVE_SECONDS = 0
     multiprocessing.set_start_method(os.environ.get("START_METHOD"))

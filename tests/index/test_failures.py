@@ -2,6 +2,7 @@
 
 import shutil
 import signal
+import sqlite3
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
@@ -139,3 +140,17 @@ def test_windows_gets_no_more_workers_than_it_allows(monkeypatch):
         ProcessPoolExecutor(62)
     with closing(Executor(128)) as executor:
         assert executor.workers._start()._max_workers == 61
+
+
+def test_a_locked_cache_is_waited_for_only_once(corpus, expected, monkeypatch):
+    index(corpus)
+    monkeypatch.setattr("apimine.index.store._BUSY_SECONDS", 0.05)
+    with closing(sqlite3.connect(max(cache_files(), key=lambda path: path.stat().st_size))) as holder:
+        holder.execute("BEGIN EXCLUSIVE")
+        attempts, attempt = [], Store._attempt
+        monkeypatch.setattr(
+            Store, "_attempt", lambda store, action: attempt(store, lambda c: attempts.append(store.path) or action(c))
+        )
+        assert show(READ_LINE, corpus) == expected
+        locked = holder.execute("PRAGMA database_list").fetchone()[2]
+    assert attempts.count(Path(locked)) == 1

@@ -7,7 +7,7 @@ from random import Random
 
 import pytest
 from click.testing import CliRunner
-from index.support import calls, index, write
+from index.support import calls, index, uses, write
 
 from apimine import NoUsesError
 from apimine.cli import group
@@ -158,3 +158,59 @@ def test_a_jar_replaced_with_the_same_size_and_time(tmp_path, tool):
             CliRunner().invoke(group, ["calls", "java.lang", "-c", str(corpus), "--classpath", str(classes)]).stdout
         )
     assert [text.split()[-1] for text in listed] == ["java.lang.Float.toString", "java.lang.Short.toString"]
+
+
+FIXTURE = "import pytest\n@pytest.fixture(name='db')\ndef made():"
+STARS = "package p; import org.aa.*; import org.bb.*; class U { void f(Foo x) { x.go(); } }"
+
+
+@pytest.mark.parametrize(
+    ("files", "edits"),
+    [
+        pytest.param(
+            {"a/pyproject.toml": "", "b/pyproject.toml": "", "b/lib/__init__.py": "def make() -> list: ..."}
+            | {"a/conftest.py": f"import lib\n{FIXTURE} return lib.make()", "a/test_a.py": "def test(db): db.count(1)"},
+            {"b/lib/__init__.py": "def make() -> str: ..."},
+            id="through a conftest",
+        ),
+        pytest.param(
+            {"helpers.py": f"{FIXTURE} return []", "conftest.py": "", "test_a.py": "def test(db): db.count(1)"},
+            {"conftest.py": "from helpers import *"},
+            id="an imported fixture",
+        ),
+        pytest.param(
+            {"pkg/__init__.py": "__all__ = ['x']", "pkg/_impl.py": "def helper(): ..."}
+            | {
+                "pkg/testing.py": "from ._impl import helper\n__all__ = ['helper']",
+                "use.py": "from pkg._impl import helper\nhelper()",
+            },
+            {"pkg/__init__.py": "__all__ = ['x', 'testing']"},
+            id="a public submodule",
+        ),
+        pytest.param(
+            {"p/U.java": STARS, "p/V.java": "package p; import org.aa.Foo; class V {}"},
+            {"p/V.java": "package p; import org.bb.Foo; class V {}"},
+            id="a neighbour's import",
+        ),
+        pytest.param({"p/U.java": STARS}, {"org/aa/Other.java": "package org.aa; class Other {}"}, id="a new package"),
+    ],
+)
+def test_indirect_dependencies(tmp_path, files, edits, monkeypatch):
+    corpus, query = write(tmp_path / "corpus", files), [["calls", "--include-unresolved"]]
+    before = answers(corpus, tmp_path / "warm", query, monkeypatch)
+    write(corpus, edits)
+    fresh = answers(corpus, tmp_path / "fresh", query, monkeypatch)
+    assert answers(corpus, tmp_path / "warm", query, monkeypatch) == fresh != before
+
+
+def test_an_edit_to_a_file_that_none_imports_costs_only_that_file(tmp_path):
+    corpus = write(tmp_path, {f"{name}.py": "import os\nos.getcwd()" for name in ("one", "two")} | {"leaf.py": ""})
+    index(corpus)
+    write(corpus, {"leaf.py": "import os\nfrom math import *"})
+    assert index(corpus)["python"].resolved == 1
+
+
+def test_a_new_project_marker_after_a_query(tmp_path):
+    corpus = write(tmp_path, {"a/x.py": "'a'.upper()", "b/y.py": "'b'.upper()"})
+    before = uses("str.upper", corpus)
+    assert uses("str.upper", write(corpus, {"a/pyproject.toml": ""})) == before != []

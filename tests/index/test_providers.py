@@ -19,6 +19,7 @@ JAVA = {
         public Table field; public Wider wider() { return null; } public Tables all() { return null; }
         public Box<?> box() { return null; } public void listen(Hook hook) {}
         public void each(java.util.function.Consumer<Table> action) {} }""",
+    "lib/Pair.java": "package lib; public record Pair(Table left) {}",
     "other/Table.java": "package other; public class Table { public void add() {} }",
     "app/Idle.java": "package app; class Idle { void f(java.util.List<String> names) { names.add(null); } }",
 }
@@ -30,6 +31,8 @@ JAVA_USES = [
     "shop.listen(given -> given.add());",
     "shop.each(given -> given.add());",
     "new lib.Loop(given -> given.add());",
+    "class Own extends lib.Loop { Own() { super(given -> given.add()); } }",
+    "if ((Object) shop instanceof lib.Pair(var given)) given.add();",
 ]
 PYTHON = {
     "lib/__init__.py": "from .core import Table",
@@ -140,3 +143,18 @@ def test_a_function_renamed_twice(tmp_path, scanned_only):
         "c.py": "from b import show\nshow(1)",
     }
     assert uses("json.dumps", write(tmp_path, files)) == [("c.py", 2)]
+
+
+@pytest.mark.parametrize(
+    ("api", "alias"),
+    [
+        ("json.dumps", "import json, typing\nenc: typing.Final = json.dumps"),
+        ("json.dumps", "import json\nenc, dec = json.dumps, json.loads"),
+        ("json.dumps", "import json\nif json: enc = other = (\n    json.dumps\n)"),
+        ("absent.load", "from absent import load as enc"),
+        ("absent.Thing.new", "from absent import Thing as enc"),
+    ],
+)
+def test_any_way_to_rename_a_function(tmp_path, api, alias, scanned_only):
+    files = {"compat.py": f"{alias}\nenc(0)", "user.py": "from compat import enc\nenc(1)"}
+    assert {("compat.py", alias.count("\n") + 2), ("user.py", 2)} <= set(uses(api, write(tmp_path, files)))

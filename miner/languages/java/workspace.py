@@ -224,6 +224,9 @@ class JavaWorkspace:
         scope = self._project(file).scope(file)
         return finder.among(with_nested(scope.declared(scope.package, name) for name in scope.record[2]))
 
+    def aliases(self, file: File, apis: frozenset[str], names: frozenset[str]) -> Providers:
+        return Providers()
+
     def namespace(self, file: File, declarations: Any) -> str:
         return str(declarations[0])
 

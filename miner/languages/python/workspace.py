@@ -12,7 +12,7 @@ from apimine.languages.python.doc_code import DocCode
 from apimine.languages.python.lower.analysis import Analysis
 from apimine.languages.python.lower.frames import Context
 from apimine.languages.python.prefilter.candidates import Candidates, near_providers
-from apimine.languages.python.prefilter.providers import Outside, ProviderFinder, aliases
+from apimine.languages.python.prefilter.providers import OutsideModules, ProviderFinder, aliases
 from apimine.languages.python.render.manual import Manual
 from apimine.languages.python.resolve.inference import Inference
 from apimine.languages.python.resolve.lookup import Lookup
@@ -34,7 +34,7 @@ class PythonWorkspace:
         self._manual = Manual(self._inference, self._spelling)
         targets = Targets(self._inference, self._spelling, None)
         self._lookup = Lookup(self._inference, targets)
-        self._outside, self._any_targets = Outside(self._inference), targets
+        self._outside, self._any_targets = OutsideModules(self._inference), targets
         self._finder = lru_cache(4)(partial(ProviderFinder, self._inference, targets))
         self._doc_code = DocCode(self._inference, targets)
         self._candidates = Candidates(self._inference, targets, self._lookup)
@@ -115,12 +115,13 @@ class PythonWorkspace:
     def providers(self, file: File | None, apis: frozenset[str], known: Providers, fresh: frozenset[str]) -> Providers:
         if file and file.is_snippet:
             return Providers()
-        if "member" in self._kinds(apis):
-            return aliases(self._inference, self._any_targets, file, apis, fresh) if file else Providers()
         if file is None and ("module" in self._kinds(apis) or self._outside.is_too_large):
             return Providers(is_everywhere=True)
         modules = [self._inference.modules.of(file)] if file else self._outside.holding(Providers(fresh).bare_words)
         return Providers.union(list(map(self._finder(apis, known, fresh).among, modules)))
+
+    def aliases(self, file: File, apis: frozenset[str], names: frozenset[str]) -> Providers:
+        return Providers() if file.is_snippet else aliases(self._inference, self._any_targets, file, apis, names)
 
     def namespace(self, file: File, declarations: Any) -> str:
         module = self._inference.modules.blank(file)

@@ -11,9 +11,10 @@ from apimine.languages.base import Providers
 from apimine.languages.java.resolve.classes import JDK, JDK_TABLE, ClassInfo, ClassType
 from apimine.languages.java.resolve.members import function_of
 from apimine.languages.java.syntax import headers
-from apimine.languages.java.syntax.headers import PRIVATE, TypeParameters, Written
+from apimine.languages.java.syntax.headers import PRIVATE, MethodHeader, TypeParameters, Written
 
 _WORD = re.compile(r"[\w$]+")
+_RECORD = re.compile(r"\brecord\s")
 _WRITTEN_OUT = "Object String Class Enum Record Boolean Character Byte Short Integer Long Float Double"
 # Literals, boxing and implicit supertypes give these without any name.
 _UNNAMED = frozenset(f"java.lang.{name}" for name in (*_WRITTEN_OUT.split(), "annotation.Annotation"))
@@ -48,7 +49,7 @@ class ProviderFinder:
         for cls in classes:
             if cls.name in self._classes:  # whoever has one of these holds a provider already
                 continue
-            if self._hands_out_unnamed(cls):
+            if self._gives_without_a_name(cls):
                 words.add(cls.simple_name)
                 carriers.add(cls.name)
             else:
@@ -57,11 +58,16 @@ class ProviderFinder:
             frozenset(words - {""}), frozenset(carriers), not _UNNAMED.isdisjoint(carriers | self._classes)
         )
 
-    def _hands_out_unnamed(self, cls: ClassInfo) -> bool:
+    def _gives_without_a_name(self, cls: ClassInfo) -> bool:
         """As a subclass does, an `Iterable` of the class, or an interface whose lambdas are given one."""
         if self._has_name(cls.record[0]):
             header = headers.class_header(cls.record[0])
             if any(self._mentions(cls, written) for written in (*header.supertypes, *_bounds(header.type_parameters))):
+                return True
+        # A record pattern binds the components, and `super(…)` can take a lambda, without naming any member.
+        for constructor in map(headers.method_header, filter(self._has_name, cls.record[2].get("new", ()))):
+            given = constructor.parameters if _RECORD.search(cls.record[0]) else self._given(cls, constructor)
+            if any(self._mentions(cls, each) for each in given):
                 return True
         if not cls.is_interface or not any(self._has_name(text) for texts in cls.record[2].values() for text in texts):
             return False
@@ -76,12 +82,14 @@ class ProviderFinder:
                 yield name
         for name, texts in cls.record[2].items():
             for header in map(headers.method_header, filter(self._has_name, texts)):
-                # An argument is the caller's own, but the parameters of a lambda come from the method.
-                given = [header.returns, *_bounds(header.type_parameters)]
-                given += [argument for parameter in header.parameters for argument in parameter.arguments]
-                given += [parameter for parameter in header.parameters if self._takes_lambda(cls, parameter)]
-                if not header.flags & PRIVATE and any(each and self._mentions(cls, each) for each in given):
-                    yield cls.simple_name if name == "new" else name
+                if not header.flags & PRIVATE and any(self._mentions(cls, each) for each in self._given(cls, header)):
+                    yield name
+
+    def _given(self, cls: ClassInfo, header: MethodHeader) -> list[Written]:
+        """The types that a method gives its caller: its result, and the parameters of the lambdas that it takes."""
+        given = [*filter(None, [header.returns]), *_bounds(header.type_parameters)]
+        given += [argument for parameter in header.parameters for argument in parameter.arguments]
+        return given + [parameter for parameter in header.parameters if self._takes_lambda(cls, parameter)]
 
     def _has_name(self, header: str) -> bool:
         if len(self.names) == 1:

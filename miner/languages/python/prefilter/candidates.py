@@ -64,8 +64,12 @@ class Candidates:
         listed = _PARAMETERS.findall(code) if may_use_fixtures(file.path, code) else []
         parameters = set(NAME.findall(b" ".join(listed))) - {b"self"}
 
+        own_names = {api.rpartition(".")[2].encode() for api in wanted.apis}
+
         @cache
         def may_be_function(*names: bytes) -> bool:
+            if names[-1] not in own_names:
+                return True  # an alias, which this file may define in any way
             if (is_at_hand and len(names) == 1) or (
                 not skim.statements and names[0].decode(errors="replace") in wanted.packages
             ):

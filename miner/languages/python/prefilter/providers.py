@@ -13,7 +13,7 @@ from pathlib import Path
 
 from apimine.corpora.text import contains
 from apimine.languages.base import File, Providers
-from apimine.languages.python.resolve.aliases import new_names
+from apimine.languages.python.prefilter.skimming import occurrences
 from apimine.languages.python.resolve.fixtures import built_in_fixtures
 from apimine.languages.python.resolve.inference import Inference
 from apimine.languages.python.resolve.modules import dotted, read, standard_names, typeshed
@@ -42,6 +42,8 @@ _UNNAMED = frozenset({
     "contextlib._AsyncGeneratorContextManager",
 })  # fmt: skip
 _READS_PER_ANALYSIS = 3  # so many files can be searched for providers in the time that it takes to resolve one
+_UNCALLED = re.compile(rb"([\s\\]++as\b)|[ \t]*+(?:[,)#;\n]|$|if\b|or\b)")
+_ASSIGNED = re.compile(rb"[\w\s.,(\\\x80-\xff]*+=")  # matched against reversed text
 _CONSTRUCTORS = ("__init__", "__new__", "__post_init__", "__init_subclass__")
 
 
@@ -49,15 +51,28 @@ def aliases(
     inference: Inference, targets: Targets, file: File, apis: frozenset[str], fresh: frozenset[str]
 ) -> Providers:
     """The new names that a file gives one of these functions."""
-    written = new_names(inference.modules.sources.text(file), [re.escape(word.encode()) for word in sorted(fresh)])
-    if not (names := {name.decode(errors="replace") for name in written} - fresh):
+    code = inference.modules.sources.text(file)
+    uses = occurrences(code, [re.escape(word.encode()) for word in sorted(fresh)])
+    if not any(_may_be_renamed(code, use) for use in uses):
         return Providers()
     module = inference.modules.of(file)
-    symbols = [Symbol(module, name) for name in names if name in module.names]
-    return Providers(frozenset(each.name for each in symbols if targets.defined(each, is_call=True).api in apis))
+    names = [name for name, bindings in module.names.items() if not fresh.isdisjoint(mentions(bindings))]
+    targets_of = {
+        name: targets.defined(inference.definition(module, name) or Symbol(module, name), is_call=True)
+        for name in names
+    }
+    endings = tuple(f".{api}" for api in apis)
+    return Providers(frozenset(name for name, target in targets_of.items() if f".{target.api}".endswith(endings)))
 
 
-class Outside:
+def _may_be_renamed(code: bytes, use: re.Match[bytes]) -> bool:
+    """Whether the name is imported `as` another, or is assigned without being called. It saves a parse."""
+    if not (after := _UNCALLED.match(code, use.end())):
+        return False
+    return bool(after[1]) or _ASSIGNED.match(code[max(use.start() - 300, 0) : use.start()][::-1]) is not None
+
+
+class OutsideModules:
     """The modules of typeshed and of the environment, other than those in the corpora."""
 
     def __init__(self, inference: Inference) -> None:
@@ -119,7 +134,7 @@ class ProviderFinder:
             for name in self._candidates(scope):
                 is_class = any(kind_of(binding) == "class" for binding in scope.names.get(name, ()))
                 if is_class and (cls := self._inference.class_of(Symbol(scope, name))):
-                    if self._is_carrier(cls) or self._hands_out_unnamed(cls):
+                    if self._is_carrier(cls) or self._gives_without_a_name(cls):
                         words.add(name)
                         classes.add(cls.qualified)
                     else:
@@ -148,7 +163,7 @@ class ProviderFinder:
             inference.annotation(name, scope)
         )
 
-    def _hands_out_unnamed(self, cls: Class) -> bool:
+    def _gives_without_a_name(self, cls: Class) -> bool:
         """As a list of the class does, or a class whose special methods return one."""
         inference = self._inference
         own = inference.own_instance(cls)

@@ -116,6 +116,7 @@ class Fixtures:
             conftest = self._modules.files.get((file.corpus, f"{folder}/conftest.py".lstrip("/")))
             if conftest and conftest != file and conftest.project == file.project:
                 found.append(self._modules.of(conftest))
+                self._modules.note_import(module, found[-1].name)
         for holder in [module, *found]:
             names = [name for listed in holder.names.get("pytest_plugins", ()) for name in _strings(listed)]
             found += filter(None, [self._modules.find(name, holder) for name in names])

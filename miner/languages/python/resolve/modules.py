@@ -80,7 +80,7 @@ class Modules:
     def find(self, name: str, importer: Module | None = None) -> Module | None:
         top = name.partition(".")[0]
         if importer:
-            self._imports.add((importer.name.partition(".")[0], top))
+            self.note_import(importer, name)
         near = importer.root if importer and type(importer.root) is Folder and not importer.is_standard else None
         # Only a script's own folder, or a package's own name, comes before the standard library.
         if importer and near and top in standard_names():
@@ -93,6 +93,9 @@ class Modules:
         if key not in self._by_name:
             self._by_name[key] = self._search(name, top, self._roots(top, near, is_installed))
         return self._by_name[key]
+
+    def note_import(self, importer: Module, name: str) -> None:
+        self._imports.add((importer.name.partition(".")[0], name.partition(".")[0]))
 
     def is_in_corpora(self, top: str) -> bool:
         """Whether the corpora hide the environment's package or module of this name."""

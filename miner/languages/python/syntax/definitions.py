@@ -25,14 +25,16 @@ def mentions(bindings: object) -> frozenset[str]:
 
 
 def definitions(path: str, module: ModuleData) -> Iterator[Definition]:
-    names, stars, exports, unbound = module[:4]
-    stem = path.rpartition("/")[2].partition(".")[0]
+    names, stars, exports, unbound = module
+    *folders, stem = path.rpartition(".")[0].split("/") if "." in path.rpartition("/")[2] else path.split("/")
     if stem == "__init__":
-        # A package's own imports tell where its name starts.
-        heads = {item[2].partition(".")[0] for items in names.values() for item in items if kind_of(item) == "import"}
-        yield Definition(WHOLE_FILE, repr(sorted(heads & set(path.split("/")))), frozenset())
-    else:
-        yield Definition(stem, repr(module[4:]), frozenset())
+        # A package's own imports tell where its name starts, and the submodules that it lists tell public names.
+        imported = [f"{item[2]}." for items in names.values() for item in items if kind_of(item) == "import"]
+        starts = [any(name.startswith(".".join(folders[at:]) + ".") for name in imported) for at in range(len(folders))]
+        submodules = [name for name in exports or () if not any(map(_is_no_module, names.get(name, ())))]
+        yield Definition(WHOLE_FILE, repr((starts, submodules)), frozenset())
+    elif stem != "conftest":
+        yield Definition(stem, "", frozenset(), "entry")
     if stars:
         yield Definition(WHOLE_FILE, repr((stars, exports)), mentions(stars))
     listed = set(exports or ())
@@ -43,11 +45,16 @@ def definitions(path: str, module: ModuleData) -> Iterator[Definition]:
         yield from _definitions(WHOLE_FILE if name in ("__getattr__", "pytest_plugins") else name, bindings, visibility)
 
 
+def _is_no_module(binding: Term) -> bool:
+    return kind_of(binding) in ("def", "class") or (kind_of(binding) == "import" and bool(binding[1] and binding[2]))
+
+
 def _definitions(path: str, bindings: list[Term], context: object = None) -> Iterator[Definition]:
     heads = [(*item[:3], item[5:]) if kind_of(item) == "class" else item for item in bindings]
     aliases = [fixture_name(item[2]) for item in bindings if kind_of(item) == "def"]
-    for name in (path, *filter(None, aliases)):
-        yield Definition(name, repr((heads, context)), mentions(heads))
+    yield Definition(path, repr((heads, context)), mentions(heads))
+    for alias in filter(None, aliases):
+        yield Definition(alias, repr(heads), mentions(heads) | {path.rpartition(".")[2]})
     for cls in (item for item in bindings if kind_of(item) == "class"):
         members: Names = cls[3]
         for name, own in members.items():
