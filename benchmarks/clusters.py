@@ -42,9 +42,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("projects", type=Path)
     parser.add_argument("--method", choices=METHODS, default="default")
+    parser.add_argument("--corpora", nargs="+", choices=CORPORA, default=CORPORA)
     options = parser.parse_args()
     everywhere = []
-    for corpus in CORPORA:
+    for corpus in options.corpora:
         scores = list(scores_in(options.projects, corpus, METHODS[options.method]))
         report(corpus, scores)
         everywhere += scores

@@ -78,10 +78,10 @@ def widely_used(scope, not_called):
 
 def draw(options):
     taken = {api for corpus in CORPORA for split in SPLITS for api in labels_of(corpus, split)}
-    for corpus in CORPORA:
+    for corpus in options.corpora:
         scope = scope_of(options.projects, corpus)
         free = sorted(api for api in widely_used(scope, options.not_called) - taken if not HIDDEN.search(api))
-        apis = random.Random(options.seed).sample(free, options.apis // len(CORPORA))
+        apis = random.Random(options.seed).sample(free, options.apis // len(options.corpora))
         taken.update(apis)
         for answer in answers(scope, apis):
             write_answer(options.sheets, answer)
@@ -183,6 +183,7 @@ def main():
     commands = parser.add_subparsers(required=True)
     drawing, scoring, checking = map(commands.add_parser, ("draw", "score", "check"))
     drawing.add_argument("projects", type=Path)
+    drawing.add_argument("--corpora", nargs="+", choices=CORPORA, default=CORPORA)
     drawing.add_argument("--not-called", action="store_true", help="draw APIs whose uses are mostly not calls")
     checking.add_argument("language", choices=("java", "python"))
     checking.add_argument("corpus", nargs="+")
