@@ -13,7 +13,7 @@ from apimine.patterns.supertypes import calls_in, on_supertype
 from apimine.usage.steps import Kind, Step, steps_of
 
 MOST_CALLS = 400  # about so many are read, so that a rare subtype of `List` does not cost as much as `List.add`
-_SHORT = 40  # the `length` of a function
+_SHORT = 25  # distinct lines of a function
 _ON_RESULT = (Kind.AWAITS, Kind.USES_RESULT, Kind.TESTS_RESULT, Kind.CLOSES_RESULT)
 
 

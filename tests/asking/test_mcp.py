@@ -67,6 +67,7 @@ def test_an_assistants_session(tmp_path):
             ):
                 assert "in the corpora" in await ask("place", is_error=True, file=path, line=3)
             assert "in the corpora" in await ask("examples", is_error=True, api=f"{tmp_path}/Outside.java:3")
+            assert "Every use of" in await ask("examples", api="FTP.login", uncommon=True)
             assert "not an API name" in await ask("examples", is_error=True, api="what is this?")
             assert "must be one of" in await ask("examples", is_error=True, api="a.b", language="cobol")
             assert "`java.lang.String.trim`" in await ask("examples", api="String.trin")

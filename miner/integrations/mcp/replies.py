@@ -1,5 +1,6 @@
 """Writes results as short Markdown within a size."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -15,7 +16,7 @@ from apimine.search.request import ApiResult, Results
 
 BYTES_PER_TOKEN = 3.5  # tokenisers give about 4 for English, and fewer for code
 
-_SIGNATURES, _LONGEST_SIGNATURE, _CANDIDATES = 4, 400, 10
+_SIGNATURES, _LONGEST_SIGNATURE, _CANDIDATES = 4, 1000, 10
 
 
 def examples(answer: Answer, documentation: Sequence[Documentation], tokens: int) -> str:
@@ -66,7 +67,14 @@ def _signatures(documentation: Sequence[Documentation]) -> Iterator[str]:
 
 def _summary(answer: Answer) -> Iterator[str]:
     yield from (f"- {heading}: {shares(entries)}" for heading, entries in wording.summary(answer).items())
-    yield from (f"- Hint: {printable(hint)}" for hint in answer.hints)
+    if answer.uncommon and not (answer.uncommon_of or answer.variants_of or answer.place):
+        yield f"- {wording.uncommon(answer)} Pass `uncommon=true` for examples."
+    yield from (f"- Hint: {printable(hint)}" for hint in _for_a_tool(answer.hints))
+
+
+def _for_a_tool(hints: Iterable[str]) -> list[str]:
+    """A tool cannot pass the command line's options, and asks about an API by its name alone."""
+    return [re.sub(r"`apimine (?!apis |corpus )", "`", hint) for hint in hints if "`--include-unresolved`" not in hint]
 
 
 def found(results: Results, tokens: int) -> str:
@@ -86,7 +94,7 @@ def found(results: Results, tokens: int) -> str:
 def failure(error: Exception, tokens: int) -> str:
     lines = [f"{error}."]
     if isinstance(error, NoUsesError):
-        lines += error.hints
+        lines += _for_a_tool(error.hints)
     elif isinstance(error, AmbiguousQueryError):
         lines += [f"- {span(api)} ({counted(uses, 'use')})" for api, uses in error.candidates.items()][:_CANDIDATES]
     return cut("\n".join(map(printable, lines)), tokens)

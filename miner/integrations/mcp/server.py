@@ -50,12 +50,13 @@ class _Tools:
         ],
         with_terms: _Terms = (),
         pattern: _Pattern = None,
+        uncommon: Annotated[bool, Field(description="Examples of the uses that fit no pattern.")] = False,
         language: _Language = None,
         max_tokens: _Tokens = DEFAULT_TOKENS,
     ) -> str:
         """How an API is really used: its signature, and one short real example for each distinct usage, the most
         common first."""
-        request = Request(api, terms=with_terms, pattern=pattern)
+        request = Request(api, uncommon=uncommon, terms=with_terms, pattern=pattern)
         return self._reply(lambda: replies.examples(*self._session.answer(request, language), max_tokens), max_tokens)
 
     def search(
@@ -86,7 +87,8 @@ class _Tools:
     ) -> str:
         """Compares the use of an API at one line of code with all its other uses: the pattern that it is nearest to,
         and the steps that nearly all others take and it does not. It gives frequencies, not a verdict."""
-        return self.examples(f"{file}:{line}" + f":{column}" * bool(column), with_terms, pattern, None, max_tokens)
+        where = f"{file}:{line}" + f":{column}" * bool(column)
+        return self.examples(where, with_terms, pattern, max_tokens=max_tokens)
 
     def _reply(self, work: Callable[[], str], tokens: int) -> str:
         try:
