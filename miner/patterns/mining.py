@@ -14,7 +14,7 @@ from apimine.index.query import Query
 from apimine.index.scope import Scope
 from apimine.index.uses import Describe, Description, Usage
 from apimine.index.view import View
-from apimine.patterns.answer import Answer, ChosenPattern, Example, Inherited, LeftOut, Location, Narrowing, Pattern
+from apimine.patterns.answer import Answer, ChosenPattern, Example, LeftOut, Location, Narrowing, Pattern
 from apimine.patterns.copies import originals
 from apimine.patterns.description import Described, Describer
 from apimine.patterns.finding import Found, find
@@ -124,8 +124,8 @@ def _filled_out(
     """Adds what helps a thin answer: a supertype's patterns, and the class that this one is handed to."""
     if wider:
         method = DEFAULT._replace(eligible=wider.most_complete)
-        more = explain(wider.found, Request(wider.found.api, device=request.device), method, executor)
-        answer = replace(answer, inherited=Inherited(more.api, more.uses, wider.is_partial, more.patterns))
+        explained = _explained(wider.found, Request(wider.found.api, device=request.device), method, executor)
+        answer = replace(answer, inherited=wider.inherited(*explained))
     is_thin = answer.uses < THIN and not (answer.narrowing or answer.variants_of)
     hints = handed_on(found.reader, scope, executor, answer.uses) if is_thin else []
     return replace(answer, hints=(*answer.hints, *hints))

@@ -65,7 +65,7 @@ def notices(answer: Answer) -> list[str]:
             f"Only pattern {chosen.number} is shown, with {answer.uses:,} of {chosen.of:,} uses. {chosen.title}"
         )
     if answer.inherited:
-        found.append(f"There are few uses, so patterns of `{answer.inherited.api}`, on its supertype, are added.")
+        found.append(f"There are few uses, so patterns of the supertype's `{answer.inherited.api}` follow.")
     return found
 
 
