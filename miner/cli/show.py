@@ -11,6 +11,7 @@ from apimine.cli.completion import complete_api
 from apimine.cli.output import Output, output_options
 from apimine.evaluation.methods import METHODS, answer
 from apimine.index.scope import Scope
+from apimine.languages import LANGUAGES
 from apimine.patterns.answer import Location
 from apimine.patterns.request import Request
 from apimine.report import FORMATS, render
@@ -80,6 +81,8 @@ def command(
     """
     for path in filter(os.path.exists, api[1:]):
         raise click.UsageError(f"To search {path}, put --corpus before it.")
+    if any(api[0].endswith(row.suffixes) for row in LANGUAGES.values()) and os.path.isfile(api[0]):
+        raise click.UsageError(f"Name a line of that file, as in {api[0]}:12.")
     request = Request(" ".join(api), method, patterns, include_unresolved, uncommon, device, terms, pattern)
     found = answer(request, scope, start_executor)
     text = render(

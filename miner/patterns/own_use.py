@@ -128,7 +128,7 @@ def use_in(view: View, file: File, position: Position, describe: Describer) -> O
     spots = _ranked(_spots(functions, code, start, lines[position.line - 1]), position, view.language)
     if not spots:
         hints = ["A function with a syntax error cannot be read, and this file has one."] * bool(skipped)
-        raise NoMatchError(f"No API is used at {where}", hints)
+        raise NoMatchError(f"No use of an API was found at {where}", hints)
     (use, function, line, column), *rest = spots
     known = {spot.use.target.api: spot for spot in reversed(rest) if spot.use.target.owner}
     others = [f"`{api}` (column {spot.column})" for api, spot in reversed(known.items()) if api != use.target.api]

@@ -73,9 +73,10 @@ def own_use(answer: Answer) -> list[str]:
     """Where the user's use is, and then each step that nearly all others take and it does not."""
     if not (own := answer.place):
         return []
-    nearest = f"is nearest to pattern {own.nearest}" if own.nearest else "is of another kind than these"
+    kind = "variant" if answer.variants_of else "pattern"
+    nearest = f"is nearest to {kind} {own.nearest}" if own.nearest else "is of another kind than these"
     api = f"of `{own.compared_with}`" * (own.compared_with != answer.api)
-    lines = [f"Your use, at {own.source}:{own.line}:{own.column}, {nearest}."]
+    lines = [f"Your use at {own.source}:{own.line}:{own.column} {nearest}."]
     for each in own.differences:
         uses = " ".join(filter(None, (f"the {each.of:,} other uses", api, each.among)))
         lines.append(f"{percent(each.count / each.of)} of {uses} {each.step}; {each.here}.")

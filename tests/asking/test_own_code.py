@@ -175,7 +175,7 @@ def test_which_api_is_meant(script, where, api, line, column):
     [
         ("my file.py:7", True, "not known which API `unknown` is"),
         ("my file.py:8", True, r"No use of os\.getpid"),
-        ("my file.py:9", True, "No API is used"),
+        ("my file.py:9", True, "No use of an API"),
         ("my file.py:10", False, "lines 1 to 9"),
         ("my file.py:0", False, "lines 1 to 9"),
         ("missing.py:1", False, "no such file"),

@@ -48,3 +48,8 @@ def test_only_text_that_is_too_long_is_paged_and_its_sources_are_links():
     assert ("paged:" in short, "paged:" in tall, link in short, link in tall) == (True, False, True, True)
     assert "paged:" not in at_terminal(10, "--format", "json")
     assert "\x1b" not in at_terminal(10, NO_COLOR="1")
+
+
+def test_a_file_without_a_line_is_a_wrong_call():
+    done = CliRunner().invoke(group, [str(SAMPLE / "notebook/Markup.java")])
+    assert (done.exit_code, "Name a line" in done.stderr) == (2, True)
