@@ -48,7 +48,8 @@ class Tally:
         shared = self._in_several_files(Topic.MAKER)
         text = max(spellings, key=lambda each: (each in shared, spellings[each], ANY_VALUE not in each))
         callee, _, arguments = text.partition("(")
-        is_plain = "." not in callee and arguments in (")", f"{ANY_VALUE})")
+        # What others give a plain constructor is their own data, as in `Path(__file__)`, and no way to get the object.
+        is_plain = "." not in callee and not arguments.startswith("new ")
         return text if text in shared and not is_plain else ""
 
     def _arguments(self) -> Counter[str]:
