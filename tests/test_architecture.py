@@ -28,9 +28,6 @@ STAGES = [
     {"site"},
     {"library", "cli", "integrations"},
 ]
-CIRCLES_LEFT = [
-    {"apimine.search.answering", "apimine.search.request"},
-]
 RANK = {name: rank for rank, names in enumerate(STAGES) for name in names}
 FILES = [path for top in ("miner", "corpora", "kernels") for path in sorted((ROOT / top).rglob("*.py"))]
 
@@ -75,7 +72,7 @@ def test_no_modules_import_each_other_in_a_circle():
     graph = networkx.DiGraph(module_imports())
     graph.remove_node("apimine")  # it imports the public names on first use, and modules read its version
     circles = [group for group in networkx.strongly_connected_components(graph) if len(group) > 1]
-    assert [sorted(group) for group in circles if group not in CIRCLES_LEFT] == []
+    assert [sorted(group) for group in circles] == []
 
 
 @pytest.mark.parametrize("language", ["java", "python"])

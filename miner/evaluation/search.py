@@ -1,33 +1,36 @@
 """Scores search against queries with known answers, beside baselines."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Sequence
-from itertools import count
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csc_array
+from sklearn.feature_extraction.text import TfidfVectorizer
 
 from apimine.errors import ApimineError
 from apimine.evaluation import sheets
 from apimine.index.executor import Executor
 from apimine.index.scope import Scope, problem_notes
+from apimine.index.view import View, deep_recursion
 from apimine.languages import LANGUAGES
-from apimine.search.answering import Finder, load_model, views_for
-from apimine.search.index import segments_of
-from apimine.search.matching import best
+from apimine.search.answering import views_for
+from apimine.search.catalogue import Entry
+from apimine.search.embedding import Embedder, Meaning
+from apimine.search.fields import CONSTRUCTOR
+from apimine.search.functions import FunctionSearch
+from apimine.search.index import SearchIndex
 from apimine.search.question import MAX_LENGTH, Question
-from apimine.search.ranking import Meaning, Ranker
-from apimine.search.segments import ApiRow, Sought
-from apimine.search.tables import Floats
+from apimine.search.ranking import ApiSearch
+from apimine.search.segments import KINDS
+from apimine.search.tables import best
 from apimine.search.words import terms
 
 CUTOFFS = (1, 3, 5, 10)
 DEPTH = 100  # results looked at
 
-Method: TypeAlias = Callable[[Question], Sequence[int]]
+_Ranks: TypeAlias = dict[tuple[str, str], list[int | None]]  # by level and method
 
 
 class Labelled(NamedTuple):
@@ -78,14 +81,13 @@ def evaluate(
     if len(views) != 1:
         raise ApimineError("name the queries' language with --language" if views else scope.nothing("source file"))
     notes += problem_notes(scope.problems())
-    sought: Sought = "functions" if any(labelled.functions for labelled in queries) else "apis"
-    meaning, ranker = load_model(model), Ranker(segments_of(scope, views[0], sought, executor, notes))
-    if sought == "functions":
-        finders = {"search": Finder(views[0], ranker, None)}
-        finders |= {"search with model": Finder(views[0], ranker, meaning)} if meaning else {}
-        kept, ranks = _function_ranks(queries, finders, ranker)
+    index = SearchIndex(scope, views[0], executor, notes)
+    models: dict[str, Meaning | None] = {"search with model": Embedder(model)} if model else {}
+    models["search"] = None
+    if any(labelled.functions for labelled in queries):
+        kept, ranks = _function_ranks(queries, index.functions(), models)
     else:
-        kept, ranks = _api_ranks(queries, ranker, meaning, LANGUAGES[views[0].language].prelude, platform)
+        kept, ranks = _api_ranks(queries, ApiSearch(index), models, platform)
     if not kept:
         raise ApimineError("no query has an answer that the corpora know")
     levels: dict[str, dict[str, Score]] = defaultdict(dict)
@@ -94,7 +96,26 @@ def evaluate(
     return Scored(kept, len(queries) - kept, dict(levels))
 
 
-_Ranks: TypeAlias = dict[tuple[str, str], list[int | None]]
+class Names:
+    """Matches labels with results. A re-exported or an inherited spelling is the same API."""
+
+    def __init__(self, view: View) -> None:
+        self._workspace, self.prelude = view.workspace, LANGUAGES[view.language].prelude
+
+    def plain(self, name: str) -> str:
+        """Labels may call a constructor by its class's name, and leave out the module that needs no import."""
+        return name.strip().replace("()", "").removeprefix(f"{self.prelude}.").removesuffix(CONSTRUCTOR)
+
+    def of_labels(self, labels: Sequence[str]) -> set[str]:
+        written = [label.strip().replace("()", "") for label in labels]
+        with deep_recursion():
+            declared = [name for label in written for name in self._workspace.declared_names(label)]
+        return set(map(self.plain, [*written, *declared]))
+
+    def of_result(self, entry: Entry) -> set[str]:
+        """Javadoc spells a constructor `java.io.File.File`."""
+        api = self.plain(entry.api)
+        return {api, self.plain(entry.declared), *[f"{api}.{api.split('.')[-1]}"] * entry.api.endswith(CONSTRUCTOR)}
 
 
 def _first(results: Sequence[Collection[str]], answers: set[str]) -> int | None:
@@ -102,94 +123,70 @@ def _first(results: Sequence[Collection[str]], answers: set[str]) -> int | None:
     return next((rank for rank, names in enumerate(results, 1) if not answers.isdisjoint(names)), None)
 
 
-def _function_ranks(queries: Sequence[Labelled], finders: dict[str, Finder], ranker: Ranker) -> tuple[int, _Ranks]:
-    def names(number: int) -> tuple[str, str]:
-        row = ranker.function(number)[1]
-        return row.path, f"{row.path}:{row.name}"
-
-    paths = {file.path for file in finders["search"].view.files}
+def _function_ranks(
+    queries: Sequence[Labelled], search: FunctionSearch, models: dict[str, Meaning | None]
+) -> tuple[int, _Ranks]:
+    paths = {file.path for file in search.view.files}
     kept = [item for item in queries if any({name, name.rpartition(":")[0]} & paths for name in item.functions)]
     ranks: _Ranks = defaultdict(list)
     for labelled in kept:
-        for method, finder in finders.items():
-            found = finder.rank(Question(labelled.query), DEPTH, functions=True)
-            ranks["function", method].append(_first([names(number) for number, _ in found], set(labelled.functions)))
+        for method, meaning in models.items():
+            rows = [search.at(number)[1] for number, _ in search.rank(Question(labelled.query), DEPTH, meaning)]
+            names = [(row.path, f"{row.path}:{row.name}") for row in rows]
+            ranks["function", method].append(_first(names, set(labelled.functions)))
     return len(kept), ranks
 
 
 def _api_ranks(
-    queries: Sequence[Labelled], ranker: Ranker, meaning: Meaning | None, prelude: str, platform: bool
+    queries: Sequence[Labelled], search: ApiSearch, models: dict[str, Meaning | None], platform: bool
 ) -> tuple[int, _Ranks]:
-    def plain(name: str) -> str:
-        """Labels call a constructor by its class's name, and leave out the module that needs no import."""
-        return name.strip().replace("()", "").removeprefix(f"{prelude}.").removesuffix(".new")
+    def classes_of(number: int) -> tuple[str, ...]:
+        """The class or module that a result belongs to; for a class, itself and what holds it."""
+        api = entries[number].api.removesuffix(CONSTRUCTOR)
+        return *[names.plain(api)] * (KINDS[catalogue.kinds[number]] == "class"), names.plain(api.rpartition(".")[0])
 
-    def methods_named(api: str) -> set[str]:
-        return {plain(api), f"{plain(api)}.{api.split('.')[-2]}"} if api.endswith(".new") else {plain(api)}
-
-    def classes_named(api: str) -> tuple[str, ...]:
-        return plain(api.rpartition(".")[0]), plain(api.removesuffix(".new").rpartition(".")[0])
-
-    rows = ranker.api_rows(range(ranker.size))
-    is_known = ranker.priors["platform"] > 0 if platform else np.ones(ranker.size, bool)
-    known = {plain(rows[number].api.rpartition(".")[0]) for number in np.flatnonzero(is_known)}
+    catalogue, names = search.catalogue, Names(search.view)
+    entries = catalogue.entries(range(catalogue.size))
+    is_known = catalogue.is_offered & (catalogue.is_platform | (not platform))
+    known = {classes_of(number)[0] for number in np.flatnonzero(is_known).tolist()}
     if not known:
         return 0, {}
-    methods = _methods(ranker, rows, is_known, meaning)
+    baselines = _baselines(search, entries, is_known)
+
+    def results(question: Question) -> Iterator[tuple[str, Sequence[int]]]:
+        candidates = search.candidates(question, DEPTH)
+        for method, meaning in models.items():
+            yield method, [ranked.number for ranked in search.rank(question, candidates, DEPTH, meaning)]
+        yield from ((method, rank(question)) for method, rank in baselines.items())
+
     ranks: _Ranks = defaultdict(list)
     kept = 0
     for labelled in queries:
-        apis = set(map(plain, labelled.apis))
-        classes = set(map(plain, labelled.classes)) or {api.rpartition(".")[0] or prelude for api in apis}
+        apis = names.of_labels(labelled.apis)
+        classes = set(map(names.plain, labelled.classes)) or {api.rpartition(".")[0] or names.prelude for api in apis}
         classes |= apis & known
         if classes.isdisjoint(known):
             continue
         kept += 1
-        for name, method in methods.items():
-            found = [rows[number].api for number in method(Question(labelled.query))]
-            owners = list(map(classes_named, found))
-            ranks["method", name].append(_first(list(map(methods_named, found)), apis))
-            ranks["class of a result", name].append(_first(owners, classes))
-            ranks["class", name].append(_first(list({owner[0]: owner for owner in owners}.values()), classes))
+        for method, found in results(Question(labelled.query)):
+            owners = list(map(classes_of, found))
+            ranks["method", method].append(_first([names.of_result(entries[number]) for number in found], apis))
+            ranks["class of a result", method].append(_first(owners, classes))
+            ranks["class", method].append(_first(list({owner[0]: owner for owner in owners}.values()), classes))
     return kept, ranks
 
 
-def _methods(
-    ranker: Ranker, rows: Sequence[ApiRow], is_known: NDArray[np.bool], meaning: Meaning | None
-) -> dict[str, Method]:
-    """The baselines offer only APIs of the kind that answers, which search is not told."""
+def _baselines(
+    search: ApiSearch, entries: Sequence[Entry], is_known: NDArray[np.bool]
+) -> dict[str, Callable[[Question], Sequence[int]]]:
+    """They offer only APIs of the kind that answers, which search is not told."""
+    texts = [" ".join([*api.split(".")[-2:], *{each[1] for each in overloads}]) for _, api, overloads in entries]
+    vectoriser = TfidfVectorizer(analyzer=terms, dtype=np.float32)
+    by_term = vectoriser.fit_transform(texts).T.tocsr()
+    popular = best(np.where(is_known, search.catalogue.caller_counts, -np.inf), DEPTH).tolist()
 
-    def search(model: Meaning | None) -> Method:
-        return lambda question: [at for at, _ in ranker.apis(question, ranker.described(question), DEPTH, model)]
+    def by_doc_comments(question: Question) -> Sequence[int]:
+        cosines = (vectoriser.transform([question.task]) @ by_term).toarray()[0]
+        return list(best(np.where(is_known, cosines, -np.inf), DEPTH).tolist())
 
-    cosines, uses = _doc_search(rows), np.array(list(map(ranker.uses, range(ranker.size))), np.float32)
-    popular = best(np.where(is_known, uses, -np.inf), DEPTH).tolist()
-    return {
-        **({"search with model": search(meaning)} if meaning else {}),
-        "search": search(None),
-        "doc comments": lambda question: best(np.where(is_known, cosines(question), -np.inf), DEPTH).tolist(),
-        "popularity": lambda question: popular,
-    }
-
-
-def _doc_search(rows: Sequence[ApiRow]) -> Callable[[Question], Floats]:
-    """TF-IDF cosine with each API's class name, own name and summaries."""
-    numbers: dict[str, int] = defaultdict(count().__next__)
-    columns: list[int] = []
-    values: list[int] = []
-    ends = [0]
-    for row in rows:
-        counts = Counter(terms(" ".join([*row.api.split(".")[-2:], *{found[1] for found in row.overloads}])))
-        columns += [numbers[term] for term in counts]
-        values += counts.values()
-        ends.append(len(columns))
-    rarity = np.log(len(rows) / np.bincount(columns)) + 1
-    weights, holders = np.array(values) * rarity[columns], np.repeat(np.arange(len(rows)), np.diff(ends))
-    units = np.asarray(weights / np.sqrt(np.bincount(holders, weights**2))[holders], np.float32)
-    by_term = csc_array((units, (holders, np.array(columns))), shape=(len(rows), len(numbers)))
-
-    def cosines(question: Question) -> Floats:
-        asked = [numbers[term] for term in question.terms if term in numbers]
-        return np.asarray(by_term[:, asked] @ rarity[asked], np.float32)
-
-    return cosines
+    return {"doc comments": by_doc_comments, "popularity": lambda question: popular}

@@ -61,9 +61,12 @@ class Executor:
             self.chores.pop()()
         for done, (result, consulted) in enumerate(results, 1):
             add_consulted(consulted)
-            if self.progress:
-                self.progress(title, done, len(batches))
+            self.report(title, done, len(batches))
             yield result
+
+    def report(self, title: str, done: int, total: int) -> None:
+        if self.progress:
+            self.progress(title, done, total)
 
     def close(self) -> None:
         self._held.close()

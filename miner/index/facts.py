@@ -14,8 +14,11 @@ from apimine.languages.base import File
 
 _BATCH_BYTES, _BATCH_FILES = 1_000_000, 1000
 
-# Runs in a worker. It gives data that `marshal` takes for each file, and wraps each file's work in `View.attempt`.
-Compute = Callable[[View, list[File]], Mapping[File, Any]]
+# Runs in a worker, on some files with their inputs. It gives data that `marshal` takes for each file, and wraps each
+# file's work in `View.attempt`.
+Compute = Callable[[View, Mapping[File, Any]], Mapping[File, Any]]
+# Runs in this process, for the files whose facts are missing or out of date.
+Inputs = Callable[[list[File]], Mapping[File, Any]]
 
 
 def content_versions(view: View, files: Sequence[File]) -> dict[File, str]:
@@ -34,7 +37,13 @@ def resolved_versions(view: View, files: Sequence[File], executor: Executor) -> 
 
 
 def file_facts(
-    view: View, kind: str, compute: Compute, versions: Mapping[File, str], executor: Executor, problems: list[Problem]
+    view: View,
+    kind: str,
+    compute: Compute,
+    versions: Mapping[File, str],
+    executor: Executor,
+    problems: list[Problem],
+    inputs: Inputs = dict.fromkeys,
 ) -> Iterator[tuple[File, Any]]:
     """The facts of these files, in their order. `kind` names them in the cache, and in the progress bar."""
     found: dict[File, bytes] = {}
@@ -46,7 +55,10 @@ def file_facts(
                 found[own[key]] = facts
         if not (stale := [file for file in own.values() if file not in found]):
             continue
-        batches = batched(stale, view.size, _BATCH_BYTES, _BATCH_FILES)
+        given = inputs(stale)
+        batches = [
+            {file: given[file] for file in each} for each in batched(given, view.size, _BATCH_BYTES, _BATCH_FILES)
+        ]
         for fresh, unreadable in executor.map(f"Reading {kind}", partial(_compute, view, compute), batches):
             problems += unreadable
             found |= fresh
@@ -57,6 +69,6 @@ def file_facts(
     return ((file, marshal.loads(found.pop(file))) for file in versions if file in found)
 
 
-def _compute(view: View, compute: Compute, files: list[File]) -> tuple[dict[File, bytes], list[Problem]]:
+def _compute(view: View, compute: Compute, files: Mapping[File, Any]) -> tuple[dict[File, bytes], list[Problem]]:
     found = {file: marshal.dumps(facts) for file, facts in compute(view, files).items() if file not in view.unreadable}
-    return found, view.finish(files)
+    return found, view.finish(list(files))

@@ -115,7 +115,7 @@ class Declared(NamedTuple):
 
 
 class Documentation(NamedTuple):
-    """A class, a module, or one overload of a function, with its doc comment as plain text."""
+    """A class, a module, a field, or one overload of a function, with its doc comment as plain text."""
 
     api: str
     declared: str  # its name where it is defined, as `Target.declared_in` and `Target.name` spell it
@@ -125,7 +125,7 @@ class Documentation(NamedTuple):
     inputs: tuple[str, ...] = ()  # the types as written, the receiver's first; empty where unknown
     output: str = ""
     is_deprecated: bool = False
-    is_holder: bool = False  # a class or module
+    kind: Literal["function", "field", "class", "module"] = "function"  # a constant or a property is a field
     is_platform: bool = False  # as `Origin` has it
 
 
@@ -178,6 +178,12 @@ class Workspace(Protocol):
 
     def namespace(self, file: File, declarations: Any) -> str:
         """The package through which other files reach this one."""
+
+    def declared_names(self, api: str) -> list[str]:
+        """Where a qualified name is defined, as `Documentation.declared` spells it; nothing if it is unknown.
+
+        A method may have several, since a class can inherit its overloads from different supertypes.
+        """
 
     def documentation(self, api: str) -> list[Documentation]:
         """Of a qualified name."""

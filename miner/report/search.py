@@ -8,7 +8,7 @@ from apimine.report import code, table, wording
 from apimine.report.json import example_data
 from apimine.report.terminal import BOLD, DIM, paint, printable
 from apimine.report.text import code_line, wrap
-from apimine.search.request import ApiResult, FunctionResult, Results
+from apimine.search.results import ApiResult, FunctionResult, Results
 
 _INDENT = "   "
 _MOST_LINES = 25  # of a function, outside JSON
@@ -47,9 +47,8 @@ def render(results: Results, format: str, colour: bool = False, width: int = 100
 
 
 def _searched(results: Results, spell: Callable[[str], str] = str) -> list[str]:
-    part = "functions" if results.request.functions else "uses"
     return first_few(
-        [spell(name) + f" (a sample of its {part})" * (name in results.sampled) for name in results.corpora]
+        [spell(name) + " (a sample of its functions)" * (name in results.sampled) for name in results.corpora]
     )
 
 
@@ -76,7 +75,7 @@ def _card(result: ApiResult | FunctionResult, results: Results, highlight: bool)
     example = result.example
     return Card(
         result.api,
-        " · ".join([*named, f"used in {counted(result.callers, 'function')}" if result.callers else "no use found"]),
+        " · ".join([*named, f"used in {counted(result.callers, 'place')}" if result.callers else "no use found"]),
         result.declaration,
         result.summary,
         result.language,
@@ -108,7 +107,7 @@ def _text(results: Results, cards: list[Card], colour: bool, width: int) -> Iter
             yield from prose(f"from {card.source} ({card.credits}) {card.url or ''}")
         if card.used_with:
             yield from prose(f"often with {', '.join(card.used_with)}")
-    if isinstance(first := results.found[0], ApiResult) and (first.callers or results.sampled):
+    if isinstance(first := results.found[0], ApiResult) and first.callers:
         yield ""
         yield from prose(f"For every usage of an API: apimine {first.api}", "")
 

@@ -1,4 +1,4 @@
-"""Relates code by what it is said to do and by its signature, however it does it."""
+"""Relates functions by their descriptions and signatures, for `similar --by description` and `compare`."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -9,16 +9,15 @@ import numpy as np
 from apimine.index.executor import Executor
 from apimine.index.scope import Scope, problem_notes
 from apimine.index.view import View
+from apimine.languages.base import File
 from apimine.patterns import edits
 from apimine.redaction import mask_prose
-from apimine.search.facts import own_name
+from apimine.search.callers import own_name
+from apimine.search.functions import FunctionRow
 from apimine.search.gists import Gist, Relation, gist_of, relate
-from apimine.search.index import segments_of
-from apimine.search.matching import best
+from apimine.search.index import SearchIndex
 from apimine.search.question import MAX_LENGTH, Question
-from apimine.search.ranking import Ranker
-from apimine.search.segments import FunctionRow
-from apimine.search.signatures import Signature
+from apimine.search.tables import best
 from apimine.search.words import tokens
 from apimine.similarity.functions import Function, Functions
 from apimine.similarity.nearest import Match, Neighbours, others
@@ -54,24 +53,24 @@ def counterparts(
     return found, functions
 
 
-class _Known(NamedTuple):
+class _Found(NamedTuple):
     view: View
-    corpus: int
+    file: File
     row: FunctionRow
 
     @property
     def code(self) -> bytes:
-        return self.view.text(self.view.file(self.corpus, self.row.path))[self.row.start : self.row.end]
+        return self.view.text(self.file)[self.row.start : self.row.end]
 
     @property
     def gist(self) -> Gist:
-        return Gist(own_name(self.row.name), self.row.summary, Signature(self.row.inputs, self.row.outputs))
+        return Gist(own_name(self.row.name), self.row.summary, self.row.signature)
 
     @property
     def function(self) -> Function:
         row = self.row
         span = Span(row.name, row.line, row.line + self.code.rstrip().count(b"\n"), row.start, row.end)
-        return Function(self.view.language, self.view.file(self.corpus, row.path), span, 0, b"", None)
+        return Function(self.view.language, self.file, span, 0, b"", None)
 
 
 class Library:
@@ -79,10 +78,8 @@ class Library:
 
     def __init__(self, scope: Scope, executor: Executor, notes: list[str]) -> None:
         notes += problem_notes(scope.problems())
-        self._rankers = [
-            (view, Ranker(segments_of(scope, view, "functions", executor, notes))) for view in scope.views()
-        ]
-        self.size = sum(len(segment.functions) for _, ranker in self._rankers for segment in ranker.segments)
+        self._searches = [SearchIndex(scope, view, executor, notes).functions() for view in scope.views()]
+        self.size = sum(search.tables.size for search in self._searches)
 
     def gist_of(self, piece: Piece) -> Gist:
         """A piece without a description borrows that of the described function most like it."""
@@ -109,13 +106,13 @@ class Library:
         ranked = sorted(filter(scores.get, scores), key=lambda known: -scores[known])
         return [Match(known.function, round(scores[known], 3)) for known in ranked[:count]]
 
-    def _candidates(self, text: str, count: int) -> Iterator[_Known]:
-        for view, ranker in self._rankers:
-            fit = ranker.described(Question(text[:MAX_LENGTH]))
+    def _candidates(self, text: str, count: int) -> Iterator[_Found]:
+        for search in self._searches:
+            fit = search.tables.bm25(Question(text[:MAX_LENGTH]).terms)
             for number in best(np.where(fit > 0, fit, -np.inf), count).tolist():
-                yield _Known(view, *ranker.function(number))
+                yield _Found(search.view, *search.at(number))
 
-    def _alike(self, language: str, code: bytes, *, described: bool) -> Sequence[tuple[float, _Known]]:
+    def _alike(self, language: str, code: bytes, *, described: bool) -> Sequence[tuple[float, _Found]]:
         """Candidates that share words with the code, ranked by a global alignment of their tokens."""
         if len(code) > _MOST_ALIGNED or len(lexemes := edits.lexemes(language, code)) < _FEWEST_ALIGNED:
             return []

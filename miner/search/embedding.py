@@ -1,14 +1,17 @@
 """A sentence-embedding model, run with ONNX Runtime. It is loaded only when the user asks for it."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from apimine.errors import ApimineError, first_line
 from apimine.search.tables import Floats
+
+# How close in meaning each of some texts is to a query, as cosines.
+Meaning: TypeAlias = Callable[[str, Sequence[str]], Floats]
 
 _FILES = ("tokenizer.json", "onnx/model.onnx")
 _MOST_TOKENS = 96

@@ -8,8 +8,8 @@ from apimine.index.view import deep_recursion
 from apimine.languages import front_end, kinds_of
 from apimine.redaction import mask_prose
 from apimine.search import signatures
+from apimine.search.callers import own_name
 from apimine.search.direction import direction
-from apimine.search.facts import own_name
 from apimine.search.signatures import Signature
 from apimine.search.words import terms, words
 from apimine.similarity.pieces import Piece

@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib.resources import files
+from itertools import pairwise
 
 from Stemmer import Stemmer
 
@@ -25,27 +27,29 @@ _FORMS = """write wrote written, build built, find found, get got, make made, ru
     hexadecimal hex, millisecond millis ms, nanosecond nano nanos, image img, object obj, value val, execute exec,
     concatenate concat, absolute abs, address addr, database db, error err, delete del, command cmd, function func,
     random rand, regex regexp, column col cols, initialize init initialise, source src, destination dest dst, position
-    pos, property prop props, array arr, color colour"""
+    pos, property prop props, array arr, color colour, figure fig, average avg, dataframe df, axis axes, analyze
+    analyse, normalize normalise, serialize serialise, center centre, gray grey, keep kept, hold held, give gave, take
+    took taken, authenticate auth, document doc docs, request req, response resp, context ctx, connection conn,
+    expression expr, library lib, package pkg, previous prev, frequency freq, latitude lat, longitude lon, application
+    app apps, repository repo repos, statistics stats, password pwd passwd, picture pic"""
 _LEMMAS = {form: lemma for lemma, *forms in map(str.split, _FORMS.split(",")) for form in forms}
 _OPERATORS = {" ^ ": "xor", " & ": "bit", " << ": "bit", " >> ": "bit", " % ": "divisible", " ** ": "power"}
 _STEMMER = Stemmer("english", 0)
-_ALIKE = """remove delete erase drop discard, check test verify validate detect determine, get retrieve obtain fetch,
-    create make construct build instantiate generate, convert parse transform, find search locate lookup,
-    maximum largest biggest highest greatest, minimum smallest lowest, size length count, wait sleep pause delay await,
-    stop terminate kill cancel exit shutdown, run execute launch start invoke, join concatenate combine merge,
-    split separate divide, sort order, change set modify update, add append insert, display show print,
-    copy clone duplicate, immutable unmodifiable, empty clear, contain include, finish complete end, save write store,
-    load read, equal same compare"""
-SYNONYMS = {
-    term: [other for other in stems if other != term]
-    for stems in [_STEMMER.stemWords(group.split()) for group in _ALIKE.split(",")]
-    for term in stems
-}
 
 
 def terms(text: str) -> list[str]:
     """The stems of the words, in order. An identifier gives those of its parts."""
     return [term for token in tokens(text) for term in _terms(token)]
+
+
+def compounds(text: str) -> list[str]:
+    """The stems of each two neighbouring words joined, since `DataFrame` and `look up` are also written as one word."""
+    return list(_STEMMER.stemWords([first + second for first, second in pairwise(words(text))]))
+
+
+def terms_and_compounds(text: str) -> list[str]:
+    """With the compounds inside each identifier."""
+    return [term for token in tokens(text) for term in _terms_and_compounds(token)]
 
 
 def code_terms(code: str) -> list[str]:
@@ -67,3 +71,20 @@ def words(text: str) -> list[str]:
 def _terms(token: str) -> tuple[str, ...]:
     kept = [part for part in words(token) if part not in _STOP_WORDS and len(part) <= _LONGEST]
     return tuple(_STEMMER.stemWords([_LEMMAS.get(part, part) for part in kept]))
+
+
+@lru_cache(1 << 17)
+def _terms_and_compounds(token: str) -> tuple[str, ...]:
+    return *_terms(token), *(compounds(token) if len(token) <= _LONGEST else ())
+
+
+def synonyms(term: str) -> tuple[str, ...]:
+    return tuple(
+        dict.fromkeys(other for said, meant in _synonym_lines() if term in said for other in meant if other != term)
+    )
+
+
+@cache
+def _synonym_lines() -> list[tuple[list[str], list[str]]]:
+    lines = files("apimine.search").joinpath("synonyms.txt").read_text(encoding="utf-8").splitlines()
+    return [(terms(line.split(":")[0]), terms(line.split(":")[-1])) for line in lines if not line.startswith("#")]

@@ -1,6 +1,6 @@
 """Every function of the corpora with its features, cached file by file."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import pairwise
@@ -111,7 +111,7 @@ def load(scope: Scope, executor: Executor, method: str, notes: list[str]) -> Fun
     return found
 
 
-def _describe(method: str, view: View, files: list[File]) -> dict[File, Any]:
+def _describe(method: str, view: View, files: Iterable[File]) -> dict[File, Any]:
     """For each file: the number of functions lost, and what `Function` holds of the others."""
     described, kept = {}, []
     for file in files:

@@ -118,3 +118,21 @@ def test_python_summaries_are_the_interpreter_s(tmp_path, api, oracle):
     entry = Scope((tmp_path,), python=sys.executable).view("python").workspace.documentation(api)[0]
     assert entry.summary == inspect.getdoc(oracle).splitlines()[0].replace("`", "")
     assert entry.signature.startswith(oracle.__name__ + "(")
+
+
+def test_public_fields_constants_and_properties_are_documented(tmp_path):
+    java = "public enum A { /** One. */ X; /** Two. */ public static int y, z; /** Three. */ int hidden; }"
+    (tmp_path / "A.java").write_text(java)
+    (tmp_path / "b.py").write_text('class B:\n    @property\n    def size(self) -> int:\n        """Four."""\n')
+    found = [
+        (entry.api, entry.signature, entry.summary)
+        for view in Scope((tmp_path,)).views()
+        for entry in view.workspace.documented(view.files[0])
+        if entry.kind == "field"
+    ]
+    assert found == [
+        ("A.X", "static A X", "One."),
+        ("A.y", "static int y", "Two."),
+        ("A.z", "static int z", "Two."),
+        ("b.B.size", "size: int", "Four."),
+    ]

@@ -8,17 +8,21 @@ from contextlib import closing
 
 import pytest
 
+from apimine.corpora.folder import Folder
 from apimine.errors import ApimineError, NoUsesError
 from apimine.evaluation.search import score
-from apimine.search import index, sampling
+from apimine.index.executor import Executor
+from apimine.index.scope import Scope
+from apimine.search import functions, segments
+from apimine.search.request import Request, search
 
 READ_LINE = "java.io.BufferedReader.readLine"
 
 
 @pytest.fixture
 def read_files(monkeypatch):
-    paths, read = [], index.read_apis
-    monkeypatch.setattr(index, "read_apis", lambda *given, **how: paths.append(given[1].path) or read(*given, **how))
+    paths, read = [], segments.read_files
+    monkeypatch.setattr(segments, "read_files", lambda *given: paths.extend(f.path for f in given[1]) or read(*given))
     return paths
 
 
@@ -76,27 +80,94 @@ def test_lost_parts_of_the_index_are_made_again(find, private_home):
 
 
 def test_only_a_share_of_each_of_many_projects_gives_functions(run, tmp_path, monkeypatch):
-    monkeypatch.setattr(sampling, "BIG_CORPUS", 1)
-    monkeypatch.setattr(sampling, "PROJECT_SHARE", 1)
+    monkeypatch.setattr(functions, "BIG_CORPUS", 1)
+    monkeypatch.setattr(functions, "PROJECT_SHARE", 1)
     lines = [{"id": at, "project": at // 3, "language": "java", "code": "int go() { return 1; }"} for at in range(60)]
     (tmp_path / "s.jsonl").write_text("\n".join(map(json.dumps, lines)))
     found = run("search", "go", "--functions", "-n", 99, "-c", tmp_path / "s.jsonl", "-j", 1, schema="search")
     assert sorted(int(result["project"]) for result in found["results"]) == list(range(20))
+    assert found["sampled"] == ["s.jsonl"]
 
 
-def test_callers_are_sampled_from_every_folder_but_all_functions_can_be_found(run, tmp_path, monkeypatch):
-    code = "class A{:02} {{ int size(int n) {{ return Math.{}(n); }} }}"
-    monkeypatch.setattr(sampling, "CALLER_BYTES", 5 * len(code.format(0, "abs")))
-    for at, (folder, name) in enumerate([("small", "exp")] + [("large", "abs")] * 30):
-        (tmp_path / "code" / folder).mkdir(parents=True, exist_ok=True)
-        (tmp_path / "code" / folder / f"A{at:02}.java").write_text(code.format(at, name))
-    options = "size", "-n", 99, "-c", tmp_path / "code", "-j", 1
-    found = run("search", *options, schema="search")
-    callers = {result["api"]: result["callers"] for result in found["results"]}
-    assert (callers, found["sampled"]) == ({"java.lang.Math.abs": 4, "java.lang.Math.exp": 1}, ["code"])
-    assert "code (a sample of its uses)" in run("search", *options)
-    found = run("search", *options, "--functions", schema="search")
-    assert (len(found["results"]), found["sampled"]) == (31, [])
+def test_after_indexing_no_file_is_resolved_again(run, find, corpus, monkeypatch):
+    run("index", "-c", corpus, "--language", "java", "-j", 1)
+    monkeypatch.setattr("apimine.languages.java.workspace.JavaWorkspace.analyse", lambda *_, **__: 1 / 0)
+    first = find("ledger", "--examples", 0)[0]
+    assert (first["api"], first["callers"]) == (READ_LINE, 2)
+
+
+def test_the_first_search_reports_its_progress(corpus):
+    titles = set()
+    search(
+        Request("ledger"), Scope((corpus,), "java"), lambda: Executor(1, progress=lambda title, *_: titles.add(title))
+    )
+    assert titles >= {"Indexing corpus", "Reading words for search", "Sorting the words of corpus"}
+
+
+def test_a_literal_leads_to_the_api_that_takes_it(find, corpus):
+    body = 'new java.io.File("a").hashCode();\n\n\n\n\n return java.security.MessageDigest.getInstance("SHA-256");'
+    (corpus / "app/Sums.java").write_text(f"package app; class Sums {{ Object f() {{\n {body}\n }} }}")
+    assert find("sha-256")[0]["api"] == "java.security.MessageDigest.getInstance"
+
+
+def test_covering_the_question_beats_popularity(find, corpus):
+    (corpus / "sheets.py").write_text('def load_table(path):\n    """Read a CSV file into a table."""\n')
+    for at in range(30):
+        (corpus / f"user{at}.py").write_text(f"def read_file{at}(file):\n    return open(file).read()\n")
+    assert find("read a csv file into a table", language="python")[0]["api"] == "sheets.load_table"
+
+
+def test_an_example_in_a_docstring_describes_its_api(find, corpus):
+    docstring = '"""Do it.\n\n    >>> import shop\n    >>> shop.apply("voucher")\n    """'
+    (corpus / "shop.py").write_text(f"def apply(code):\n    {docstring}\n")
+    first = find("voucher", language="python")[0]
+    assert (first["api"], '"voucher"' in first["example"]["code"]) == ("shop.apply", True)
+
+
+@pytest.mark.parametrize(
+    ("words", "api", "shown"),
+    [
+        ("mark as audited", "codec.Audited", "@Audited"),
+        ("base of all plugins", "codec.Plugin", "extends Plugin"),
+        ("greatest weight of a parcel", "codec.Limits.HEAVIEST", "Limits.HEAVIEST"),
+    ],
+)
+def test_what_is_not_called_is_found_with_an_example(find, corpus, words, api, shown):
+    for name, code in {
+        "Audited": "/** Marks a method as audited. */ public @interface Audited {}",
+        "Plugin": "/** The base of all plugins. */ public abstract class Plugin {}",
+        "Limits": "public class Limits { /** The greatest weight of a parcel. */ public static int HEAVIEST = 9; }",
+    }.items():
+        (corpus / f"codec/{name}.java").write_text(f"package codec; {code}")
+    method = "@Audited boolean fits(int kilos) {\n return kilos < Limits.HEAVIEST;\n }"
+    (corpus / "app/Post.java").write_text(f"package app; import codec.*;\nclass Post extends Plugin {{\n {method}\n}}")
+    first = find(words)[0]
+    assert (first["api"], shown in first["example"]["code"]) == (api, True)
+
+
+def test_the_signature_of_an_api_without_types_is_inferred(find):
+    assert "tools.from_hex" in [result["api"] for result in find("-s", "str -> bytes", "-n", 999, language="python")]
+    assert "tools.to_hex" not in [result["api"] for result in find("-s", "str -> bytes", "-n", 999, language="python")]
+
+
+def test_a_declared_dependency_comes_first_unless_another_is_named(run, tmp_path, monkeypatch):
+    project, libraries = tmp_path / "project", tmp_path / "libraries"
+    for name in ("acme", "zenith"):
+        (libraries / name).mkdir(parents=True)
+        (libraries / name / "__init__.py").write_text('def ship_crate():\n    """Ship a crate."""\n')
+    project.mkdir()
+    (project / "app.py").write_text("")
+    corpora = [Folder(project), Folder(libraries)]
+    corpora[0].is_current_project = True
+    monkeypatch.setattr("apimine.corpora.defaults.choose", lambda *_, **__: corpora)
+
+    def first(words):
+        return run("search", words, "-j", 1, schema="search")["results"][0]["api"]
+
+    for name in ("zenith", "acme"):
+        (project / "requirements.txt").write_text(name)
+        assert first("ship a crate") == f"{name}.ship_crate"
+    assert first("ship a crate with zenith") == "zenith.ship_crate"
 
 
 @pytest.mark.parametrize(("module", "offered"), [("jdk.shop", ["open"]), ("com.shop", ["inner", "open"])])
@@ -116,9 +187,9 @@ def test_what_only_says_yes_or_no_is_for_questions(find, corpus):
 
 
 def test_a_file_that_fails_costs_only_itself_and_every_search_says_so(find, monkeypatch, caplog):
-    read = index.read_apis
+    read = segments.contexts_in
     monkeypatch.setattr(
-        index, "read_apis", lambda *given, **how: read(*given, **how) if "app" in given[1].path else 1 / 0
+        segments, "contexts_in", lambda code, uses: 1 / 0 if b"class Codec" in code else read(code, uses)
     )
     for words in ("ledger", "banner"):
         caplog.clear()
@@ -178,6 +249,13 @@ def test_evaluation(run, corpus, tmp_path):
     assert scored["levels"]["function"]["search"]["mrr"] == 1
     with pytest.raises(ApimineError, match="line 1"):
         evaluate({"query": "x", "apis": "not a list"})
+
+
+def test_a_label_may_spell_an_api_through_a_subclass(run, corpus, tmp_path):
+    (corpus / "codec/Fast.java").write_text("package codec; public class Fast extends Codec {}")
+    (tmp_path / "q.jsonl").write_text(json.dumps({"query": "bytes to hex", "apis": ["codec.Fast.pack"]}))
+    scored = run("eval", "search", tmp_path / "q.jsonl", "-c", corpus, "--language", "java", schema="eval-search")
+    assert scored["levels"]["method"]["search"]["mrr"] == 1
 
 
 def test_doc_comments_and_defaults_are_masked_wherever_they_show(run, tmp_path):

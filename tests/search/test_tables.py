@@ -2,16 +2,14 @@ import numpy as np
 from sklearn.decomposition import TruncatedSVD
 from sklearn.preprocessing import normalize
 
-from apimine.search.matching import Match, best
-from apimine.search.question import Question
-from apimine.search.tables import Table, TableWriter, packed
+from apimine.search.tables import Table, Tables, TableWriter, best, packed
 
 
 def table_of(rows):
     writer = TableWriter("t")
     for number, weights in enumerate(rows):
         writer.add(number, packed(weights))
-    values = writer.values()
+    values = writer.values(with_topics=True)
     return Table("t", lambda keys: {key: values[key] for key in keys})
 
 
@@ -27,8 +25,8 @@ def test_scores_do_not_depend_on_how_rows_are_split_among_tables():
     asked = [3, 17, 28]
     expected = dense[:, asked] @ np.log1p(300 / (1 + (dense[:, asked] > 0).sum(axis=0)))
     for parts in ([rows], [rows[:7], [], rows[7:]]):
-        match = Match(list(map(table_of, parts)), Question("3 17 28"))
-        np.testing.assert_allclose(match.words, expected / expected.max(), atol=0.01)
+        scores = Tables(list(map(table_of, parts))).bm25(["3", "17", "28"])
+        np.testing.assert_allclose(scores, expected / expected.max(), atol=0.01)
     assert table_of(rows).rows([299, 0, 64]) == [299, 0, 64]
 
 
@@ -38,7 +36,7 @@ def test_latent_cosines_are_scikit_learn_s_and_reach_rows_without_the_word():
     weighted = dense * np.log1p(len(rows) / dense.sum(axis=0))
     oracle = TruncatedSVD(64, algorithm="arpack", random_state=0).fit(normalize(weighted))
     expected = normalize(oracle.transform(weighted)) @ normalize(oracle.components_.T)[9]
-    cosines = Match([table_of(rows)], Question("9")).topics
+    cosines = Tables([table_of(rows)]).topics(["9"])
     np.testing.assert_allclose(cosines, expected, atol=0.05)
     assert set(best(cosines, 20) % 64) == {1}
     assert any("9" not in rows[row] for row in best(cosines, 20))

@@ -37,7 +37,7 @@ class JavaWorkspace:
         self._has_classpath = bool(environment.classpath)
         self._projects: dict[tuple[int, str] | None, Project] = {}
         self._choices: Choices = {}
-        self._documented = lru_cache(64)(self.documented)
+        self._declared = lru_cache(64)(self._declared_in)
         self._members = lru_cache(8)(self._members_of)
         self._fields = lru_cache(8)(self._fields_of)
         self._may_be_fields = lru_cache(8)(self._may_be_fields_of)
@@ -173,8 +173,9 @@ class JavaWorkspace:
         return list(named.values())
 
     def documented(self, file: File | None) -> list[Documentation]:
-        if file is None or file.is_snippet:
-            return []
+        return [] if file is None or file.is_snippet or self._catalogue.is_jdk_internal(file) else self._declared(file)
+
+    def _declared_in(self, file: File) -> list[Documentation]:
         code, scope = self._sources.text(file), self._project(None).scope(file)
         found: list[Documentation] = []
         for node in g.members(declarations_tree(code)):
@@ -182,6 +183,16 @@ class JavaWorkspace:
                 cls = scope.declared(scope.package, g.text(g.required(node, g.NAME), code))
                 found += javadoc.declared_in(cls, node, code) if cls.origin != "project" else ()
         return found
+
+    def declared_names(self, api: str) -> list[str]:
+        holder, _, member = api.rpartition(".")
+        for cls in self._classes(api)[:1]:
+            return [cls.name]
+        for cls in self._classes(holder)[:1] if holder else ():
+            holders = [method.declaring for method in overloads_of(cls, member).methods]
+            holders += [field.declaring] if (field := field_of(cls, member)) else [cls] * (member == "new")
+            return sorted({f"{each.name}.{member}" for each in holders})
+        return []
 
     def documentation(self, api: str) -> list[Documentation]:
         holder, _, member = api.rpartition(".")
@@ -198,7 +209,9 @@ class JavaWorkspace:
                 known = found.setdefault(method.target_parameters, entry)
                 if not known.summary:
                     found[method.target_parameters] = known._replace(summary=entry.summary, details=entry.details)
-            return list(found.values())
+            field = None if found else field_of(cls, member)
+            written = self._written(field.declaring, f"{field.declaring.name}.{member}") if field else []
+            return [*found.values(), *(entry._replace(api=api) for entry in written)]
         return []
 
     def _written(self, cls: ClassInfo, api: str) -> list[Documentation]:
@@ -206,7 +219,7 @@ class JavaWorkspace:
         top = cls.name.removeprefix(f"{cls.package}.").partition(".")[0]
         for file in sorted(self._catalogue.by_name.get(top, ())):
             if self._project(None).scope(file).package == cls.package:
-                return [entry for entry in self._documented(file) if entry.api == api]
+                return [entry for entry in self._declared(file) if entry.api == api]
         return []
 
     def providers(self, file: File | None, apis: frozenset[str], known: Providers, fresh: frozenset[str]) -> Providers:

@@ -109,6 +109,10 @@ class PythonWorkspace:
         stub = modules.find(module.name, module)
         return self._manual.of_module(stub if stub and modules.source_of(stub) is module else module)
 
+    def declared_names(self, api: str) -> list[str]:
+        is_known = self._lookup.is_qualified(api if "." in api else f"builtins.{api}")
+        return [self._lookup.definition(api)] if is_known else []
+
     def documentation(self, api: str) -> list[Documentation]:
         return self._manual.of(api, self._lookup.definition(api))
 

@@ -94,11 +94,25 @@ def of_method(cls: ClassInfo, name: str, header: str, comment: str = "") -> Docu
 
 def of_class(cls: ClassInfo, comment: str = "") -> Documentation:
     keyword = "@interface" if "@interface" in cls.record[0] else "interface" if cls.is_interface else "class"
-    return _documentation(cls.name, f"{keyword} {cls.simple_name}", comment, cls.record[0])._replace(is_holder=True)
+    found = _documentation(cls.name, f"{keyword} {cls.simple_name}", comment, cls.record[0])
+    return found._replace(kind="class", is_platform=cls.origin == "platform")
+
+
+def _of_field(cls: ClassInfo, name: str, comment: str) -> Iterator[Documentation]:
+    """Only if it is public."""
+    header = cls.record[1][name]
+    flags, written = headers.typed(header)
+    if flags & PUBLIC or cls.is_interface:
+        is_static = bool(flags & STATIC) or cls.is_interface
+        found = _documentation(
+            f"{cls.name}.{name}", f"{'static ' * is_static}{_spelt(written)} {name}", comment, header
+        )
+        inputs, output = () if is_static else (cls.simple_name,), _spelt(written._replace(arguments=()))
+        yield found._replace(inputs=inputs, output=output, kind="field", is_platform=cls.origin == "platform")
 
 
 def declared_in(cls: ClassInfo, node: Node, code: bytes) -> Iterator[Documentation]:
-    """A class, and those of its methods, constructors and nested classes that other packages can use."""
+    """A class, and those of its members that other packages can use."""
     if not cls.is_api:
         return
     yield of_class(cls, comment_before(code, node.start_byte))
@@ -106,6 +120,10 @@ def declared_in(cls: ClassInfo, node: Node, code: bytes) -> Iterator[Documentati
         if member.kind_id in g.CLASSES:
             if nested := cls.own_class(text(g.required(member, g.NAME), code)):
                 yield from declared_in(nested, member, code)
+        elif member.kind_id in g.FIELDS or member.kind_id == g.ENUM_CONSTANT:
+            for named in member.children_by_field_id(g.DECLARATOR) or [member]:
+                if (name := text(g.required(named, g.NAME), code)) in cls.record[1]:
+                    yield from _of_field(cls, name, comment_before(code, member.start_byte))
         elif member.kind_id == g.METHOD or member.type == "constructor_declaration":
             body = g.optional(member, g.BODY)
             header = code[member.start_byte : member.end_byte if body is None else body.start_byte].decode()

@@ -1,5 +1,6 @@
 """Finds the corpus's classes by file name, and resolves type names through a file's package and imports."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -13,6 +14,8 @@ from apimine.languages.java.syntax.declarations import IMPLICIT, FileRecord
 from apimine.languages.java.syntax.headers import ClassRecord
 
 MAX_SIBLINGS = 1000  # a bigger folder is not searched for a class that has no file of its own
+_JDK_MODULE = re.compile(rb"^module (?:java|jdk)\.", re.MULTILINE)
+_EXPORT = re.compile(rb"^[ \t]*+exports\s++([\w.]++)\s*+;", re.MULTILINE)
 
 
 def _folder(file: File) -> str:
@@ -48,6 +51,25 @@ class Catalogue:
         """The package that each folder would be, for every choice of source root."""
         paths = [folder.split("/")[:-1] for _, folder in self.by_folder]
         return {".".join(path[start:]) for path in paths for start in range(len(path))}
+
+    @lazy
+    def _jdk_modules(self) -> dict[tuple[int, str], set[str]]:
+        """By the corpus and top folder of each module of the JDK, the folders of the packages that it exports."""
+        found = {}
+        for file in self.by_name.get("module-info", ()):
+            if _JDK_MODULE.search(code := self.sources.text(file)):
+                root = _folder(file)
+                found[file.corpus, root] = {
+                    f"{root}{name.decode().replace('.', '/')}/" for name in _EXPORT.findall(code)
+                }
+        return found
+
+    def is_jdk_internal(self, file: File) -> bool:
+        """Whether it lies in a package that a module of the JDK keeps to itself, as two thirds of its source do."""
+        return any(
+            file.corpus == corpus and file.path.startswith(root) and _folder(file) not in exported
+            for (corpus, root), exported in self._jdk_modules.items()
+        )
 
     def has_package(self, package: str) -> bool:
         return package in JDK_TABLE.packages or package in self._folder_ends or package in self.compiled.packages

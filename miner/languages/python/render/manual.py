@@ -39,7 +39,8 @@ class Manual:
             for entry in self._merged(module)
         ]
         docstring = docstring_at(self._code(self._modules.source_of(module) or module), 0)
-        own = Documentation(module.name, module.name, f"module {module.name}", *split(docstring), is_holder=True)
+        own = Documentation(module.name, module.name, f"module {module.name}", *split(docstring), kind="module")
+        own = own._replace(is_platform=module.is_standard)
         return [entry for entry in (own, *found) if not any(map(is_private, entry.api.split(".")))]
 
     def of(self, api: str, declared: str) -> list[Documentation]:

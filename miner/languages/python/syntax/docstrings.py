@@ -44,7 +44,7 @@ def split(docstring: str) -> tuple[str, str]:
 
 
 def definitions(block: Node, code: bytes, path: str = "") -> Iterator[Documentation]:
-    """The public classes and functions in a scope, named from the module down."""
+    """The public classes, functions and properties in a scope, named from the module down."""
     for node in grammar.definitions(block):
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
         if name is None or body is None or (text(name)[0] == "_" and text(name) not in ("__init__", "__new__")):
@@ -52,7 +52,7 @@ def definitions(block: Node, code: bytes, path: str = "") -> Iterator[Documentat
         docstring = docstring_at(code, body.start_byte)
         if node.type == "class_definition":
             inner = f"{path}{text(name)}"
-            holder = Documentation(inner, inner, f"class {text(name)}", *split(docstring), is_holder=True)
+            holder = Documentation(inner, inner, f"class {text(name)}", *split(docstring), kind="class")
             yield holder
             for member in definitions(body, code, f"{inner}."):
                 is_bare = member.api == f"{inner}.new" and not member.summary
@@ -63,7 +63,7 @@ def definitions(block: Node, code: bytes, path: str = "") -> Iterator[Documentat
 
 def _function(node: Node, name: str, docstring: str, path: str) -> Iterator[Documentation]:
     marks = " ".join(map(text, grammar.decorators(node.parent))) if node.parent else ""
-    if re.search(r"property\b|\.(?:setter|deleter)\b", marks):
+    if re.search(r"\.(?:setter|deleter)\b", marks):
         return
     cls = path.removesuffix(".").rpartition(".")[2]
     is_bound, is_new = bool(cls) and "staticmethod" not in marks, name.startswith("_")
@@ -79,4 +79,6 @@ def _function(node: Node, name: str, docstring: str, path: str) -> Iterator[Docu
     api = path + ("new" if is_new else name)
     signature += f" -> {output}" * bool(output)
     output = cls if is_new or output == "Self" else output
-    yield Documentation(api, api, signature, *split(docstring), inputs, output, "deprecated" in marks)
+    found = Documentation(api, api, signature, *split(docstring), inputs, output, "deprecated" in marks)
+    is_property = re.search(r"property\b", marks)
+    yield found._replace(signature=name + f": {output}" * bool(output), kind="field") if is_property else found
