@@ -7,8 +7,8 @@ import argparse
 import random
 
 from apimine.groum.builder import build
+from apimine.index.recursion import deep_recursion
 from apimine.index.scope import Scope
-from apimine.index.view import deep_recursion
 from apimine.kernels import GraphBatch
 
 FEWEST_CALLS = 2  # getters and setters are no usage of anything

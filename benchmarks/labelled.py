@@ -8,9 +8,9 @@ from pathlib import Path
 from apimine.index.executor import Executor
 from apimine.index.locating import locate
 from apimine.index.query import Matcher, Query
+from apimine.index.recursion import deep_recursion
 from apimine.index.scope import Scope
 from apimine.index.uses import Findings, UseReader, describe_uses
-from apimine.index.view import deep_recursion
 from apimine.patterns.finding import Found
 
 LABELS = Path(__file__).parent / "labels"

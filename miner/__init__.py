@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from apimine.library import groums, mine
     from apimine.patterns.answer import Answer, Example, Location, Pattern
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "AmbiguousQueryError",
     "Answer",

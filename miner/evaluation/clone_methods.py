@@ -12,7 +12,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from apimine.evaluation.clone_labels import Snippet
 from apimine.evaluation.clone_tasks import Task
 from apimine.evaluation.ranking import roc_auc
-from apimine.index.view import deep_recursion
+from apimine.index.recursion import deep_recursion
 from apimine.languages import vocabulary_of
 from apimine.patterns import edits
 from apimine.similarity import kernel, scorers

@@ -12,8 +12,9 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from apimine.errors import ApimineError
 from apimine.evaluation import sheets
 from apimine.index.executor import Executor
+from apimine.index.recursion import deep_recursion
 from apimine.index.scope import Scope, problem_notes
-from apimine.index.view import View, deep_recursion
+from apimine.index.view import View
 from apimine.languages import LANGUAGES
 from apimine.search.answering import views_for
 from apimine.search.catalogue import Entry

@@ -12,10 +12,11 @@ from apimine.index.builder import fill
 from apimine.index.executor import Executor
 from apimine.index.losses import Losses
 from apimine.index.manifest import LostChunkError, Manifest
+from apimine.index.positions import Positions
 from apimine.index.query import Use
 from apimine.index.records import name_keys, records_in
 from apimine.index.scope import Scope, problem_notes
-from apimine.index.view import Positions, View
+from apimine.index.view import View
 from apimine.languages.base import File
 from apimine.plural import counted
 

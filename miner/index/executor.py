@@ -15,7 +15,8 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import apimine
 from apimine.errors import ApimineError
-from apimine.index.view import add_consulted, consulted_here, deep_recursion
+from apimine.index.recursion import deep_recursion
+from apimine.index.view import add_consulted, consulted_here
 
 if TYPE_CHECKING:
     from concurrent.futures import ProcessPoolExecutor

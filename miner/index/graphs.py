@@ -13,8 +13,10 @@ from apimine.groum.export import to_networkx
 from apimine.groum.form import Function
 from apimine.index.executor import lazy_collection
 from apimine.index.losses import Losses
+from apimine.index.positions import Positions
+from apimine.index.recursion import deep_recursion
 from apimine.index.scope import Scope, problem_notes
-from apimine.index.view import Positions, View, deep_recursion
+from apimine.index.view import View
 from apimine.languages.base import File, Unit
 
 

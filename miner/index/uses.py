@@ -17,8 +17,9 @@ from apimine.groum.usages import Occurrence, nodes_of, usages
 from apimine.index import fingerprints
 from apimine.index.executor import Executor, batched
 from apimine.index.locating import Located, locate
+from apimine.index.positions import Positions
 from apimine.index.query import Matcher, use_of
-from apimine.index.view import Positions, View
+from apimine.index.view import View
 from apimine.languages.base import File
 
 Description = TypeVar("Description")

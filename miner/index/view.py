@@ -1,9 +1,7 @@
 """The corpora as one language sees them."""
 
 import os
-import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 from weakref import WeakValueDictionary
@@ -19,7 +17,6 @@ from apimine.index.store import content_digest
 from apimine.languages import LANGUAGES
 from apimine.languages.base import Environment, File, Workspace
 
-RECURSION_LIMIT = 30_000  # real syntax trees nest 3,000 deep, at several Python frames a level
 _KEPT_ORIGINS = 1 << 14
 _KEPT_DETAIL = 3_000_000  # bytes of source whose detailed analysis is kept
 
@@ -146,31 +143,3 @@ def add_consulted(by_view: dict[str, dict[str, str]]) -> None:
         if view := _in_use.get(token):
             # The earlier stamp stays, so that an edit in between is noticed.
             view.environment.consulted.update(stamps | view.environment.consulted)
-
-
-class Positions:
-    """Lines and columns, both from 1, of byte offsets given in rising order."""
-
-    def __init__(self, code: bytes) -> None:
-        self.code = code
-        self.offset = 0
-        self.line = self.column = 1
-
-    def at(self, offset: int) -> tuple[int, int]:
-        passed = self.code[self.offset : offset]
-        if breaks := passed.count(b"\n"):
-            self.line, self.column = self.line + breaks, 1
-            passed = passed[passed.rfind(b"\n") + 1 :]
-        self.column += len(passed.decode(errors="replace"))
-        self.offset = offset
-        return self.line, self.column
-
-
-@contextmanager
-def deep_recursion() -> Iterator[None]:
-    before = sys.getrecursionlimit()
-    sys.setrecursionlimit(max(before, RECURSION_LIMIT))
-    try:
-        yield
-    finally:
-        sys.setrecursionlimit(before)

@@ -15,10 +15,12 @@ from apimine.errors import ApimineError, NoMatchError, NoUsesError
 from apimine.groum import form
 from apimine.groum.builder import build
 from apimine.groum.usages import Occurrence, usages
+from apimine.index.positions import Positions
 from apimine.index.query import Query, use_of
+from apimine.index.recursion import deep_recursion
 from apimine.index.scope import Scope
 from apimine.index.uses import Description
-from apimine.index.view import Positions, View, deep_recursion
+from apimine.index.view import View
 from apimine.languages import LANGUAGES
 from apimine.languages.base import File, Unit
 from apimine.patterns.copies import is_copy

@@ -9,8 +9,8 @@ from tree_sitter import Node
 
 from apimine.groum.form import Function
 from apimine.groum.usages import Occurrence
+from apimine.index.recursion import deep_recursion
 from apimine.index.snippet import analysed
-from apimine.index.view import deep_recursion
 from apimine.languages.base import Documentation
 from apimine.redaction import syntax, templates
 from apimine.redaction.flow import Flow

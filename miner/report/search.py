@@ -125,6 +125,6 @@ def _markdown(title: str, results: Results, cards: list[Card]) -> Iterator[str]:
         if card.lines:
             yield fenced((line.text for line in card.lines), card.language)
         source = f"[{span(card.source)}]({card.url})" if card.url else span(card.source)
-        facts = [f"- From {source} ({prose(card.credits)})"] * bool(card.source)
+        facts = [f"- From {source} ({', '.join(map(prose, card.credits.split(', ')))})"] * bool(card.source)
         if facts := facts + [f"- Often with {', '.join(map(span, card.used_with))}"] * bool(card.used_with):
             yield "\n".join(facts)

@@ -13,8 +13,10 @@ from apimine.examples.listing import whole_function
 from apimine.groum.builder import build
 from apimine.groum.usages import Occurrence
 from apimine.index.executor import Executor
+from apimine.index.positions import Positions
+from apimine.index.recursion import deep_recursion
 from apimine.index.scope import Scope, problem_notes
-from apimine.index.view import Positions, View, deep_recursion
+from apimine.index.view import View
 from apimine.patterns.answer import Location
 from apimine.redaction import mask_prose, masked_declaration
 from apimine.search import examples, signatures

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from apimine.corpora.files import digest
+from apimine.index.positions import Positions
 from apimine.index.scope import is_test
-from apimine.index.view import Positions, View
+from apimine.index.view import View
 from apimine.languages import front_end, kinds_of
 from apimine.languages.base import File
 from apimine.search import conversions

@@ -3,8 +3,8 @@
 import math
 from typing import NamedTuple
 
+from apimine.index.recursion import deep_recursion
 from apimine.index.snippet import analysed
-from apimine.index.view import deep_recursion
 from apimine.languages import front_end, kinds_of
 from apimine.redaction import mask_prose
 from apimine.search import signatures

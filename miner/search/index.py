@@ -9,9 +9,10 @@ from apimine.corpora.files import digest
 from apimine.index.calls import Tally, indexed_uses
 from apimine.index.executor import Executor
 from apimine.index.facts import file_facts, resolved_versions
+from apimine.index.recursion import deep_recursion
 from apimine.index.scope import Scope, problem_notes
 from apimine.index.store import Store, pack
-from apimine.index.view import View, deep_recursion
+from apimine.index.view import View
 from apimine.languages import kinds_of
 from apimine.languages.base import Environment, File
 from apimine.search import functions, segments

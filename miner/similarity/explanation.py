@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apimine import kernels
-from apimine.index.view import Positions
+from apimine.index.positions import Positions
 from apimine.similarity.kernel import PARTS, vectors, weighted_parts
 from apimine.similarity.pieces import Piece
 

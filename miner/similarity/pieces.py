@@ -13,7 +13,8 @@ from tree_sitter import Node
 from apimine.corpora.limits import max_size, too_large
 from apimine.corpora.text import to_utf8
 from apimine.errors import ApimineError
-from apimine.index.view import Positions, deep_recursion
+from apimine.index.positions import Positions
+from apimine.index.recursion import deep_recursion
 from apimine.languages import LANGUAGES, front_end, vocabulary_of
 from apimine.patterns.edits import Lexeme, lexemes
 from apimine.redaction import masked_snippet

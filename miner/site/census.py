@@ -11,8 +11,9 @@ from apimine.errors import ApimineError
 from apimine.index.calls import Tally, indexed_uses
 from apimine.index.executor import Executor
 from apimine.index.query import Query, Use, ends_with
+from apimine.index.recursion import deep_recursion
 from apimine.index.scope import Scope, problem_notes
-from apimine.index.view import View, deep_recursion
+from apimine.index.view import View
 from apimine.languages.base import Declared
 
 

@@ -14,10 +14,11 @@ from apimine.errors import SourcesChangedError
 from apimine.index.executor import Executor, batched
 from apimine.index.locating import Located, locate
 from apimine.index.query import UNRESOLVED, Matcher, Query
+from apimine.index.recursion import deep_recursion
 from apimine.index.scope import problem_notes
 from apimine.index.store import Store, pack
 from apimine.index.uses import Findings, Pickles, UseReader, describe_uses
-from apimine.index.view import View, deep_recursion
+from apimine.index.view import View
 from apimine.kernels import DeviceError
 from apimine.languages.base import File
 from apimine.patterns.description import Described

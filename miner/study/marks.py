@@ -6,8 +6,8 @@ from difflib import SequenceMatcher
 from apimine.examples.model import Listing
 from apimine.groum.form import Target
 from apimine.index.query import Query, ends_with
+from apimine.index.recursion import deep_recursion
 from apimine.index.snippet import analysed
-from apimine.index.view import deep_recursion
 from apimine.languages import style_of
 
 

@@ -12,6 +12,7 @@ import pytest
 from asking.support import java, many, mine, write
 from mcp import Client, StdioServerParameters
 
+from apimine import NoUsesError
 from apimine.index.executor import Executor
 from apimine.index.scope import Scope
 from apimine.integrations.mcp import replies
@@ -116,3 +117,26 @@ def test_a_reply_fits_its_size_and_cuts_no_example(tokens):
     assert text.count("```") == 2 * len(shown)
     assert len(shown) >= (tokens >= 300) + (tokens >= 1500) * 2
     assert "Left out" in text or len(shown) == len(answer.patterns)
+
+
+LIBRARY = """class Pot:
+    '''!!! abstract "Guide"
+        [Pots](pots.md)
+
+    Cooks.
+    :param litres: its size
+    '''
+    def __init__(self, litres): ...
+    def stir(self, turns):
+        '''Stirs it.'''
+"""
+
+
+def test_an_assistant_learns_of_a_constructor_and_of_an_unused_method(tmp_path):
+    corpus = write(tmp_path, {"kitchen.py": LIBRARY, "use.py": "import kitchen\nkitchen.Pot(2)"})
+    with closing(Session(Scope([corpus]), lambda: Executor(1))) as session:
+        whole, constructor = session.answer(Request("kitchen.Pot"))[1]
+        assert (whole.summary, "litres" in constructor.signature) == ("Cooks.", True)
+        with pytest.raises(NoUsesError) as nothing:
+            session.answer(Request("kitchen.Pot.stir"))
+    assert re.search(r"stir\(.*turns.*Stirs it", nothing.value.hints[0])

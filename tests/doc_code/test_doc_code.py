@@ -262,3 +262,12 @@ def test_a_site_shows_documentation_but_no_hidden_line_of_it(corpus, monkeypatch
     write(corpus, {"app.py": "import geo\ndef f(a, b):\n    return len(geo.nearest(a, b))", "apimine.toml": rule})
     monkeypatch.chdir(corpus)
     assert "metres" not in published()  # nor as a part of the other example's original code
+
+
+def test_a_star_import_in_a_docstring_beats_a_guess(tmp_path):
+    docstring = '"""\n>>> from lib.delta import *\n>>> delta(1)\n"""\n'
+    (tmp_path / "lib").mkdir()
+    for name, text in {"__init__": "", "delta": "class delta: ...", "zone": docstring}.items():
+        (tmp_path / f"lib/{name}.py").write_text(text)
+    (pattern,) = apimine.mine("lib.delta.delta.new", tmp_path, jobs=1).patterns
+    assert pattern.example.imports == ("from lib.delta import delta",)

@@ -10,8 +10,8 @@ from apimine.examples.finished import finished_example
 from apimine.groum.builder import build
 from apimine.groum.export import to_graphml, to_networkx
 from apimine.groum.usages import Occurrence, usages
+from apimine.index.recursion import deep_recursion
 from apimine.index.scope import Scope
-from apimine.index.view import deep_recursion
 from apimine.patterns import titles
 from apimine.patterns.description import Describer
 from apimine.patterns.members import Profile

@@ -8,6 +8,7 @@ from apimine.corpora.files import are_unchanged
 from apimine.errors import AmbiguousQueryError, NoUsesError
 from apimine.index.executor import Executor, Workers
 from apimine.index.scope import Scope
+from apimine.index.view import View
 from apimine.languages.base import Documentation
 from apimine.patterns import answering
 from apimine.patterns.answer import Answer
@@ -38,9 +39,14 @@ class Session:
     def answer(self, request: Request, language: str | None = None) -> tuple[Answer, list[Documentation]]:
         """Also the API's signatures and summaries, from the same code."""
         with self._current(language) as scope:
-            found = answering.answer(replace(request, is_confined=True), scope, self._start)
-            entries = scope.view(found.language).workspace.documentation(found.api.partition("(")[0])
-            return found, [shown_documentation(found.language, entry) for entry in entries]
+            try:
+                found = answering.answer(replace(request, is_confined=True), scope, self._start)
+            except NoUsesError as nothing:
+                name = request.api.partition("(")[0]
+                entries = [entry for view in scope.views() for entry in _documentation(view, name)]
+                declared = [f"It is declared as `{entry.signature}`. {entry.summary}" for entry in entries[:1]]
+                raise NoUsesError(str(nothing), (*declared, *nothing.hints)) from None
+            return found, _documentation(scope.view(found.language), found.api.partition("(")[0])
 
     def search(self, request: searches.Request, language: str | None = None) -> searches.Results:
         with self._current(language) as scope:
@@ -81,3 +87,11 @@ class Session:
         running, self._running = self._running, None
         if running:
             running[1].close()
+
+
+def _documentation(view: View, api: str) -> list[Documentation]:
+    """That of a class comes with its constructors, whose parameters a caller needs first."""
+    entries = view.workspace.documentation(api)
+    if [entry.kind for entry in entries] == ["class"]:
+        entries = entries + [entry._replace(summary="") for entry in view.workspace.documentation(f"{api}.new")]
+    return [shown_documentation(view.language, entry) for entry in entries]

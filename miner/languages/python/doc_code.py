@@ -60,7 +60,7 @@ class DocCode:
         found: Names = {}
         for raw, attribute, bracket in dict.fromkeys(_NAME.findall(code)):
             name = raw.decode()
-            if name not in module.names and name not in found:
+            if name not in module.names and name not in found and not self._inference.star_source(module, name):
                 is_exportable = bool(bracket) or name[0].isupper()
                 if bindings := self._from_host(name, host) or self._guessed(
                     name, attribute.decode(), is_exportable, module

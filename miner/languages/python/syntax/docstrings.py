@@ -19,6 +19,7 @@ _HEADER_END = re.compile(rb":[ \t]*+(?:#[^\n]*+)?\n")
 _ROLE = re.compile(r":[\w:]+:(?=`)|[`*]++~?")
 # A compiled function's docstring may open with its signature, and go on with `-> result` or `-- summary`.
 _CALL_LINES = re.compile(r"(?:[ \t]*+[\w.]++\([^\n]*?\)[ \t]*+(?:->[^\n]*?)??(?:\n++|$|(?<= )-->? ))++")
+_ADMONITION = re.compile(r"\A!!! [^\n]*+(?:\n[^\n]++)*+\s*+")  # a box of MkDocs, such as a link to a guide
 _UNDERLINE = re.compile(r"^[ \t]*+[-=~]{3,}+[ \t]*+$", re.MULTILINE)
 
 
@@ -37,9 +38,10 @@ def describe(code: bytes, start: int, end: int) -> tuple[str, str]:
 def split(docstring: str) -> tuple[str, str]:
     """The summary, and the rest up to any examples."""
     prose = _UNDERLINE.sub("", _ROLE.sub("", docstring[:_MOST_READ].removeprefix("\\").strip().partition(">>>")[0]))
+    prose = _ADMONITION.sub("", prose)
     if (calls := _CALL_LINES.match(prose)) and calls.end() < len(prose):
         prose = prose[calls.end() :]
-    summary = first_sentence(" ".join(re.split(r"\n[ \t]*+\n", prose, maxsplit=1)[0].split()))
+    summary = first_sentence(" ".join(re.split(r"\n[ \t]*+(?:\n|:\w)", prose, maxsplit=1)[0].split()))
     return summary, " ".join(prose.split())[len(summary) :]
 
 
