@@ -15,10 +15,20 @@ HEAVY_PACKAGES = (
 )
 # These start many processes, or work through a large input.
 SLOW = (
+    "asking/test_mcp.py",
     "examples/test_invariants.py",
     "index/test_changes.py",
     "index/test_failures.py",
+    "index/test_invalidation.py",
+    "index/test_providers.py",
+    "index/test_same_answers.py",
+    "java/test_oracles.py",
+    "ordinary/test_with_and_without_index.py",
     "robustness/*",
+    "site/test_integrations.py",
+    "site/test_sphinx_entries.py",
+    "study/test_export.py",
+    "uses/test_index.py",
     "test_install.py",
 )
 _HEAVY_IMPORT = re.compile(rf"(?m)^(?:from|import) (?:{'|'.join(HEAVY_PACKAGES)})\b")

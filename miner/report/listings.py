@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from apimine.index.builder import Indexed
     from apimine.index.calls import ApiCount, FileCalls
 
-_COUNTING = "All calls count, by receiver type; `apimine API` adds subtypes and drops copies and internal calls."
+_COUNTING = "All uses count, by receiver type; `apimine API` adds subtypes and drops copies and internal uses."
 
 
 def call_lines(files: "Iterable[FileCalls]", format: str) -> Iterator[str]:

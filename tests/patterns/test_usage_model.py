@@ -87,4 +87,4 @@ def test_usages_outside_the_sample_get_the_vectors_that_they_would_have_in_it(se
     weighted = features.Weighted.of(features.columns_of(features.Sample(packed, places, places)), purposes, model)
     some = Forest.of(packed[5:9]).pruned(weighted.columns.vocabulary).batch()
     expected = weighted.vectors(weighted.present, purposes, kernels.CPU)[5:9]
-    assert kernels.gram(weighted.features(some, purposes[5:9], kernels.CPU)) == pytest.approx(expected @ expected.T)
+    assert weighted.features(some, purposes[5:9], kernels.CPU).matrix == pytest.approx(expected)

@@ -164,7 +164,8 @@ def test_lookup(name, expected):
 
 
 def test_lookup_lists_members():
-    assert workspace_of(LIBRARY)[1].lookup("lib.Frame") == [("lib.Frame", "class", ("new", "head", "merge"), True)]
+    (found,) = workspace_of(LIBRARY)[1].lookup("lib.Frame")
+    assert (found.api, found.kind, found.members) == ("lib.Frame", "class", ("new", "head", "merge"))
 
 
 def test_a_chain_past_the_limit_is_unknown():

@@ -7,6 +7,7 @@ import time
 import pytest
 from redaction.test_forms import FORMS, masked
 
+from apimine.index.executor import lazy_collection
 from apimine.redaction import is_safe_to_quote, mask_prose, masked_declaration, spliced
 
 
@@ -48,9 +49,10 @@ def growth(mask, make, size):
     """How many times as long it takes to mask eight times as much: 8 if linear, 64 if quadratic."""
 
     def seconds(text):
-        start = time.process_time()
-        mask(text)
-        return time.process_time() - start
+        with lazy_collection():  # one collection of a test run's heap takes longer than the work
+            start = time.process_time()
+            mask(text)
+            return time.process_time() - start
 
     mask(make(2))
     return seconds(make(8 * size)) / max(seconds(make(size)), 0.005)
