@@ -10,7 +10,7 @@ from apimine.index.calls import Tally, indexed_uses
 from apimine.index.executor import Executor
 from apimine.index.facts import file_facts, resolved_versions
 from apimine.index.recursion import deep_recursion
-from apimine.index.scope import Scope, problem_notes
+from apimine.index.scope import Scope, is_test, problem_notes
 from apimine.index.store import Store, pack
 from apimine.index.view import View
 from apimine.languages import kinds_of
@@ -34,7 +34,9 @@ class SearchIndex:
         self.view, self._executor, self._notes = view, executor, notes
         self._files: dict[int, list[File]] = {}
         for file in filter(scope.wants, view.entries):
-            self._files.setdefault(file.corpus, []).append(file)
+            # The tests of installed packages are often half of their code, and the first search has to read it all.
+            if not (view.corpora[file.corpus].is_installed and is_test(file)):
+                self._files.setdefault(file.corpus, []).append(file)
 
     def apis(self) -> Catalogue:
         found = [Segment(corpus, self._open("apis", files, _api_values)) for corpus, files in self._files.items()]
