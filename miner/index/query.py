@@ -235,8 +235,8 @@ class Matcher:
 
     def _may_be(self, call: Use) -> bool:
         target = call.target
-        if not target.owner:
-            return True
+        if not target.owner:  # but a construction always names its class
+            return self.query.member != "new" or self.is_function
         if not target.is_call and (call.has_receiver or self.query.parameters is not None):
             return False
         if target.origin != "unknown":

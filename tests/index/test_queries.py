@@ -4,7 +4,7 @@ import json
 
 import psutil
 import pytest
-from index.support import READ_LINE, java, run, uses, write
+from index.support import READ_LINE, index, java, run, uses, write
 
 import apimine
 from apimine.index.query import Query
@@ -249,3 +249,9 @@ def test_a_query_leaves_no_cache_file_open(tmp_path):
 def test_a_class_literal_leads_to_its_class(tmp_path):
     write(tmp_path, {"A.java": "class A { Object f() { return A.class.getName(); } }"})
     assert uses("java.lang.Class", tmp_path) == [("A.java", 1)]
+
+
+def test_a_method_named_new_of_an_unknown_object_is_no_construction(tmp_path):
+    write(tmp_path, {"a.py": "import io\nio.StringIO()", "b.py": "def f(maker): maker.new()"})
+    index(tmp_path)
+    assert apimine.mine("io.StringIO.new", tmp_path, jobs=1).left_out.unresolved == 0
